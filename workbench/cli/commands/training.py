@@ -1,0 +1,22 @@
+from typing import Annotated
+
+from typer import Option, Typer
+
+from workbench.cli.commands import Json, Project, opened
+
+app = Typer()
+
+
+@app.command()
+def train(
+    project: Project,
+    model: Annotated[list[str], Option(help="spotter or pixelm4c. May be repeated.")],
+    preset: Annotated[str, Option(help="smoke, small or paper.")] = "small",
+    export: Annotated[int | None, Option(help="The version. Default: the newest.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Train and evaluate models on an export, and follow them to the end."""
+    with opened():
+        from workbench.cli.training import train_and_follow
+
+        train_and_follow(project, model, preset, export, as_json=as_json)
