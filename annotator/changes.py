@@ -22,12 +22,13 @@ def export_changes(
     old: Export, new: Export, offset: int, most: int
 ) -> tuple[dict[str, int], list[ImageChange]]:
     """How many images were added, removed and edited, and some of them, the edited first."""
-    items = f"""SELECT job_id, revision, photo_id, question_ids, caption_ids
+    items = f"""SELECT job_id, name, revision, photo_id, question_ids, caption_ids
                 FROM {ExportItem._meta.db_table} WHERE export_id = %s"""
     with connection.cursor() as cursor:
         cursor.execute(
             f"""WITH changed AS (
-                    SELECT job_id, old.revision AS before, new.revision AS after,
+                    SELECT job_id, coalesce(new.name, old.name) AS name,
+                        old.revision AS before, new.revision AS after,
                         CASE WHEN old.revision IS NULL THEN 'added'
                              WHEN new.revision IS NULL THEN 'removed' ELSE 'edited' END AS kind
                     FROM ({items}) AS old FULL JOIN ({items}) AS new USING (job_id)
@@ -37,7 +38,8 @@ def export_changes(
                     (SELECT json_object_agg(kind, count) FROM (
                         SELECT kind, count(*) FROM changed GROUP BY kind) AS counted),
                     (SELECT json_agg(some_of_them) FROM (
-                        SELECT * FROM changed ORDER BY kind <> 'edited', job_id OFFSET %s LIMIT %s
+                        SELECT * FROM changed ORDER BY kind <> 'edited', name, job_id
+                        OFFSET %s LIMIT %s
                     ) AS some_of_them)""",
             [old.pk, new.pk, offset, most],
         )
@@ -47,15 +49,11 @@ def export_changes(
     before, after = (
         words.words_at({row["job_id"]: row[side] for row in edited}) for side in ("before", "after")
     )
-    shown = ExportItem.objects.filter(
-        export__in=[old, new], job__in=[row["job_id"] for row in rows]
-    )
-    names = dict(shown.values_list("job", "name"))
     changes = []
     for row in rows:
         was, now = before[row["job_id"]], after[row["job_id"]]
         pairs = [
             (was.get(word), now.get(word)) for word in was | now if was.get(word) != now.get(word)
         ]
-        changes.append(ImageChange(row["job_id"], names[row["job_id"]], row["kind"], pairs))
+        changes.append(ImageChange(row["job_id"], row["name"], row["kind"], pairs))
     return {kind: (counts or {}).get(kind, 0) for kind in ("added", "removed", "edited")}, changes

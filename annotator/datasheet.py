@@ -5,10 +5,14 @@ from django.db.models import Count
 
 from annotator import words
 from annotator.models import Export, ExportItem, WordRow
-from textocr import statistics
+from textocr import estimates, statistics
 from textocr.splits import SPLITS
 
-_GUIDELINES = "version 1 of the built-in rules, which follow the TextOCR paper"
+_SOURCES = {
+    WordRow.Source.DRAWN: "Words drawn or last edited here",
+    WordRow.Source.IMPORTED: "Words as imported",
+    WordRow.Source.SUGGESTED: "Words that a machine suggested and a person accepted or mended",
+}
 
 
 def datasheet(export: Export, *, withheld: bool) -> str:
@@ -16,8 +20,6 @@ def datasheet(export: Export, *, withheld: bool) -> str:
     columns, totals = export.statistics, export.totals
     rows = [*statistics.TABLE_2, "questions", "captions", "without_photo"]
     sources = _sources(export)
-    by_people = sources.get(WordRow.Source.DRAWN, 0), sources.get(WordRow.Source.IMPORTED, 0)
-    suggested = totals["words"] - sum(by_people)
     licences = export.items.values_list("licence").annotate(count=Count("*")).order_by("licence")
     lines = [
         f"# Datasheet: {export.project.name}",
@@ -32,12 +34,14 @@ def datasheet(export: Export, *, withheld: bool) -> str:
         "`empty` words are illegible, non-Latin or untranscribed. `short` ones have under 3 "
         "characters, `rotated` ones a first edge over 20° from level, `curved` ones over 4 points.",
         "",
-        f"- Guidelines for words drawn here: {_GUIDELINES}.",
+        f"- Guidelines in force: version {export.guidelines}. Version 1 is the TextOCR paper's.",
         f"- Images accepted by an auditor: {_share(totals['audited'], totals['images'])}. "
-        "The others were imported as accepted.",
-        f"- Words last edited here: {_share(by_people[0], totals['words'])}.",
-        f"- Words as imported: {_share(by_people[1], totals['words'])}.",
-        f"- Words suggested by a machine here: {_share(suggested, totals['words'])}.",
+        "The others were imported as accepted, or not drawn for audit.",
+        f"- Faults left: {estimates.describe(export.errors)}",
+        *(
+            f"- {about}: {_share(sources.get(source, 0), totals['words'])}."
+            for source, about in _SOURCES.items()
+        ),
         f"- Val and test images with a near-duplicate in another split: {totals['leaked']}.",
         f"- Test labels are {'withheld' if withheld else 'included'}.",
         "",

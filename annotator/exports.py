@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Max, Q
 
 from annotator import models, words
+from annotator.guidelines import guidelines_version
 from annotator.models import Export, ExportItem, Image, Job, JobTally
 from annotator.signals import export_ready
 from core import access, background
@@ -60,7 +61,7 @@ def export_check_ready(export: Export) -> None:
 
 def export_records(export: Export, split: str) -> Iterator[tuple[ExportItem, Record]]:
     """One split's images in a fixed order, a few in memory at a time."""
-    items = export.items.filter(split=split).select_related("photo").order_by("job")
+    items = export.items.filter(split=split).select_related("photo").order_by("pk")
     for group in batched(items.iterator(), _AT_ONCE):
         found = words.words_at({item.job_id: item.revision for item in group})
         asked = models.Question.objects.in_bulk([n for item in group for n in item.question_ids])
@@ -91,7 +92,7 @@ def _work(export: Export, lease: background.Lease) -> dict[str, Any]:
         lease.progress("Freezing", 0, 0)
         export.counts = _pin(export, leaked)
         export_ready.send(Export, export=export)
-        lease.update(counts=export.counts)
+        lease.update(counts=export.counts, guidelines=guidelines_version(export.project_id))
     return {}
 
 
@@ -116,7 +117,7 @@ def _pin(export: Export, leaked: set[int]) -> dict[str, dict[str, int]]:
     with connection.cursor() as cursor:
         cursor.execute(
             f"""WITH pinned AS (
-                    SELECT job.id AS job_id, revision, {copied}, passed_audit, counts,
+                    SELECT job.id AS job_id, image_id, revision, {copied}, passed_audit, counts,
                         -- A question gives way to the same with answers, if they came later.
                         ARRAY(SELECT id FROM {questions} AS asked WHERE image_id = image.id
                               AND (answers <> '{{}}' OR NOT EXISTS (
@@ -135,7 +136,7 @@ def _pin(export: Export, leaked: set[int]) -> dict[str, dict[str, int]]:
                     INSERT INTO {ExportItem._meta.db_table}
                         (export_id, job_id, revision, {copied}, question_ids, caption_ids, leaked)
                     SELECT %(export)s, job_id, revision, {copied}, question_ids, caption_ids, leaked
-                    FROM pinned ORDER BY job_id
+                    FROM pinned ORDER BY image_id
                 )
                 SELECT split, counted.key, sum(counted.value::int)
                 FROM pinned, jsonb_each(counts || jsonb_build_object(

@@ -1,6 +1,7 @@
-"""A job's life: claimed, edited, submitted, and then accepted or returned."""
+"""A job's life once it is claimed: edited, submitted or skipped, and then accepted or returned."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
@@ -9,16 +10,29 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from annotator import tallies, words
+from annotator import history, queue, tallies, words
 from annotator.models import Batch, Job, WordRow
+from annotator.signals import job_submitted
 from core import access
 from core.errors import Conflict, Forbidden
 from core.models import Role, User
 from textocr import geometry
+from textocr.errors import InputError
 from textocr.word import Legibility, Word
 
-LEASE = timedelta(minutes=15)
+# A longer pause between two saves is a break, and only this much of it counts as work.
+_LONGEST_PAUSE = timedelta(seconds=60)
 State = Job.State
+
+
+@dataclass(frozen=True)
+class Edits:
+    """One batch. None deletes a word."""
+
+    id: UUID
+    base_revision: int
+    words: Mapping[UUID, Word | None]
+    suggested: Collection[UUID] = ()  # those whose outline or text came from a machine
 
 
 def job_get(*, user: User, job_id: int) -> Job:
@@ -38,94 +52,24 @@ def job_counts(jobs: QuerySet[Job]) -> dict[str, int]:
     return {state: counted.get(state, 0) for state in State.values if state != State.REMOVED}
 
 
-@transaction.atomic
-def job_claim_next(*, project_id: int, user: User) -> Job:
-    """Returned work comes first, then the job in hand, then assigned ones, then open ones."""
-    # Two clicks by one person must not claim two jobs.
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
-    jobs = Job.objects.filter(project=project_id).order_by("-priority", "pk")
-    own = jobs.filter(assignee=user).select_for_update(no_key=True)
-    job = (
-        own.filter(state__in=(State.RETURNED, State.CLAIMED))
-        .order_by("-state", F("lease_until").asc(nulls_last=True), "-priority", "pk")
-        .first()
-    )
-    job = job or own.filter(state=State.OPEN).first()
-    if job is None:
-        free = jobs.select_for_update(no_key=True, skip_locked=True, of=["self"])
-        # A lapsed claim goes back in line. Its own statement keeps both queries on the index.
-        lapsed = free.filter(state=State.CLAIMED, lease_until__lt=Now())
-        jobs.filter(pk__in=lapsed.values("pk")).update(state=State.OPEN)
-        job = free.filter(state=State.OPEN, image__photo__isnull=False).first()
-    if job is None:
-        raise _why_none_is_open(jobs)
-    job.assignee = user
-    _hold(job)
-    return job
-
-
-def _why_none_is_open(jobs: QuerySet[Job]) -> Conflict:
-    left = jobs.filter(state__in=Job.EDITABLE)
-    if left.filter(image__photo__isnull=False).exists():
-        return Conflict("held_by_others", "Other people hold all the remaining images. Try later.")
-    if left.exists():
-        return Conflict("photos_missing", "The remaining images are waiting for their photos.")
-    return Conflict("all_done", "No image is left to annotate.")
-
-
-def _hold(job: Job) -> None:
-    if job.state == State.OPEN or (job.state == State.CLAIMED and job.lease_until):
-        job.state, job.lease_until = State.CLAIMED, timezone.now() + LEASE
-    job.save()
-
-
-def _locked(job_id: int) -> Job:
+def job_locked(job_id: int) -> Job:
     return Job.objects.select_for_update(no_key=True).get(pk=job_id)
 
 
-def _check_editable(job: Job, user: User, revision: int | None = None) -> None:
+def _check_editable(job: Job, user: User) -> None:
     if job.assignee_id != user.pk:
         raise Conflict("not_yours", "This image is not, or is no longer, assigned to you.")
     if job.state not in Job.EDITABLE:
         raise Conflict("read_only", f"This image has been {job.state}, so it cannot be changed.")
-    if revision not in (None, job.revision):
+
+
+def job_check_revision(job: Job, revision: int) -> None:
+    if revision != job.revision:
         raise Conflict("stale_revision", "This image has been changed in another tab or window.")
 
 
-@transaction.atomic
-def job_renew(*, job_id: int, user: User) -> None:
-    job = _locked(job_id)
-    _check_editable(job, user)
-    _hold(job)
-
-
-@transaction.atomic
-def job_edit(
-    *,
-    job_id: int,
-    user: User,
-    batch_id: UUID,
-    base_revision: int,
-    edits: Mapping[UUID, Word | None],
-) -> int:
-    """Apply a batch of edits once, however often it is sent. Returns the revision that it made."""
-    job = _locked(job_id)
-    if earlier := job.batches.filter(client_id=batch_id, author=user).first():
-        return earlier.revision
-    _check_editable(job, user, base_revision)
-    words.words_revise(job, edits, WordRow.Source.DRAWN)
-    Batch.objects.create(job=job, client_id=batch_id, revision=job.revision, author=user)
-    _hold(job)
-    return job.revision
-
-
-@transaction.atomic
-def job_submit(*, job_id: int, user: User, revision: int) -> None:
+def job_check_finished(job: Job) -> None:
     """Saving takes any word, so that no work is lost. This is where the rules are enforced."""
-    job = _locked(job_id)
-    if (job.state, job.assignee_id, job.revision) == (State.SUBMITTED, user.pk, revision):
-        return
-    _check_editable(job, user, revision)
     drawn = words.words_of(job).values()
     if count := sum(word.legibility == Legibility.UNTRANSCRIBED for word in drawn):
         raise Conflict(
@@ -133,40 +77,120 @@ def job_submit(*, job_id: int, user: User, revision: int) -> None:
         )
     if count := geometry.are_sound([word.points for word in drawn]).count(False):
         raise Conflict("unsound", f"Outlines that cross themselves or have no area: {count}.")
+
+
+def _clock(job: Job) -> None:
+    now = timezone.now()
+    job.active_seconds += min(now - (job.touched_at or now), _LONGEST_PAUSE).total_seconds()
+    job.touched_at = now
+
+
+@transaction.atomic
+def job_renew(*, job_id: int, user: User) -> None:
+    job = job_locked(job_id)
+    _check_editable(job, user)
+    queue.job_hold(job)
+
+
+@transaction.atomic
+def job_edit(*, job_id: int, user: User, edits: Edits) -> int:
+    """Apply a batch of edits once, however often it is sent. Returns the revision that it made."""
+    job = job_locked(job_id)
+    if (earlier := revision_made_by(job, edits, user)) is not None:
+        return earlier
+    _check_editable(job, user)
+    job_revise(job, edits, user)
+    _clock(job)
+    queue.job_hold(job)
+    return job.revision
+
+
+def revision_made_by(job: Job, edits: Edits, user: User) -> int | None:
+    sent = job.batches.filter(client_id=edits.id, author=user)
+    return sent.values_list("revision", flat=True).first()
+
+
+def job_revise(job: Job, edits: Edits, user: User, *, correction: bool = False) -> None:
+    """The caller locks the job, checks that the user may change it, and saves it."""
+    job_check_revision(job, edits.base_revision)
+    words.words_revise(job, edits.words, WordRow.Source.DRAWN, edits.suggested)
+    job.assisted |= bool(edits.suggested)
+    job.batches.create(
+        client_id=edits.id, revision=job.revision, author=user, correction=correction
+    )
+
+
+@transaction.atomic
+def job_submit(*, job_id: int, user: User, revision: int) -> None:
+    job = job_locked(job_id)
+    if job.state in Job.FINISHED and (job.assignee_id, job.revision) == (user.pk, revision):
+        return
+    _check_editable(job, user)
+    job_check_revision(job, revision)
+    job_check_finished(job)
+    _clock(job)
+    seconds, job.active_seconds = job.active_seconds, 0
     job.state, job.submitted_at, job.lease_until = State.SUBMITTED, timezone.now(), None
     job.save()
+    history.transitions_record([job.pk], by=user)
+    job_submitted.send(Job, job=job, seconds=seconds)
 
 
-def job_mark_audited(*, job_id: int) -> None:
-    Job.objects.filter(pk=job_id).update(audited=True)
+@transaction.atomic
+def job_skip(*, job_id: int, user: User, reason: str) -> None:
+    """It waits, with its words, for an admin to remove it or put it back in the queue."""
+    if not reason.strip():
+        raise InputError("Say why the image should be skipped.")
+    job = job_locked(job_id)
+    if (job.state, job.assignee_id) != (State.SKIPPED, user.pk):
+        _check_editable(job, user)
+        skipped = Job.objects.filter(pk=job_id)
+        history.jobs_move(skipped, by=user, note=reason, state=State.SKIPPED, lease_until=None)
 
 
-def job_accept(*, job: Job) -> None:
-    if not Job.objects.filter(pk=job.pk, state__in=Job.FINISHED).update(
-        state=State.ACCEPTED, passed_audit=True
-    ):
+def job_accept(*, job: Job, by: User | None, audited: bool, note: str = "") -> None:
+    waiting = Job.objects.filter(pk=job.pk, state=State.SUBMITTED)
+    if not history.jobs_move(waiting, by=by, note=note, state=State.ACCEPTED, passed_audit=audited):
         raise Conflict("not_submitted", "This image is no longer waiting for audit.")
     tallies.tallies_refresh(job.project_id, [job.pk])
 
 
-def jobs_return(*, project_id: int, job_ids: list[int]) -> int:
+def job_reopen(*, job: Job, by: User, note: str) -> None:
+    """Accepted work goes back to audit, and is left out of exports until it is accepted again."""
+    accepted = Job.objects.filter(pk=job.pk, state=State.ACCEPTED)
+    if history.jobs_move(accepted, by=by, note=note, state=State.SUBMITTED, submitted_at=Now()):
+        tallies.tallies_refresh(job.project_id, [job.pk])
+        job.refresh_from_db()
+
+
+def jobs_return(*, project_id: int, job_ids: list[int], by: User) -> int:
     """Each goes back to its annotator or, if it has none in the project, to the open queue."""
     finished = Job.objects.filter(pk__in=job_ids, state__in=Job.FINISHED)
     again = {"times_returned": F("times_returned") + 1, "audited": True, "passed_audit": False}
     present = User.objects.filter(Q(memberships__project=project_id) | Q(is_superuser=True))
-    count = finished.filter(assignee__in=present).update(state=State.RETURNED, **again)
-    count += finished.update(state=State.OPEN, assignee=None, **again)
+    held = {"state": State.RETURNED, "lease_until": Now() + queue.RETURNED_LEASE}
+    ids = history.jobs_move(finished.filter(assignee__in=present), by=by, **held, **again)
+    ids += history.jobs_move(
+        finished, by=by, note="Returned", state=State.OPEN, assignee=None, **again
+    )
     tallies.tallies_refresh(project_id, job_ids)
-    return count
+    return len(ids)
+
+
+def jobs_withdraw(jobs: QuerySet[Job], *, by: User | None, note: str) -> None:
+    """For jobs other than an image's main one, once nothing waits for them."""
+    unfinished = jobs.filter(state__in=Job.EDITABLE).exclude(kind=Job.Kind.MAIN)
+    history.jobs_move(unfinished, by=by, note=note, state=State.REMOVED, lease_until=None)
 
 
 def jobs_release(*, project_id: int, user_id: int) -> None:
-    Job.objects.filter(project=project_id, assignee=user_id, state__in=Job.EDITABLE).update(
-        state=State.OPEN, assignee=None, lease_until=None
-    )
+    held = Job.objects.filter(project=project_id, assignee=user_id, state__in=Job.EDITABLE)
+    note = "Its annotator left the project"
+    jobs_withdraw(held.filter(kind=Job.Kind.TEST), by=None, note=note)
+    history.jobs_move(held, by=None, note=note, state=State.OPEN, assignee=None, lease_until=None)
 
 
 def jobs_by_others(user: User) -> QuerySet[Job]:
-    """Jobs that the user neither holds nor ever edited."""
-    edited = Batch.objects.filter(job=OuterRef("pk"), author=user)
+    """Jobs that the user neither holds nor ever edited, except to correct them in an audit."""
+    edited = Batch.objects.filter(job=OuterRef("pk"), author=user, correction=False)
     return Job.objects.exclude(assignee=user).filter(~Exists(edited))

@@ -1,10 +1,11 @@
+import secrets
 from collections import Counter
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.functions import RandomUUID
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.db.models.functions import Length, Lower, Now
 from django.urls import reverse
 
@@ -13,11 +14,12 @@ from textocr.splits import SPLITS
 
 
 class Photo(models.Model):
-    """A file as it was uploaded. The three `_file` fields are storage names, by content hash."""
+    """A file as it was uploaded. The `_file` fields are storage names, by content hash."""
 
     sha256 = models.CharField(unique=True)
     original_file = models.CharField()
     picture_file = models.CharField()  # upright JPEG with no metadata: all that leaves the server
+    preview_file = models.CharField()  # the same or, of a huge photo, a smaller copy to show first
     thumbnail_file = models.CharField()
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
@@ -47,9 +49,10 @@ class Image(models.Model):
     licence = models.CharField(default="")  # of the photo, where the labels gave one
     frame = models.CharField(default="")  # of labels that wait for the photo; see `record.Frame`
     tags = ArrayField(models.CharField(), default=list)
+    gold = models.CharField(default="")  # `exam` or `hidden`, if its words test annotators
 
     class Meta:
-        indexes = [models.Index(fields=["project"], condition=~Q(tags=[]), name="image_tagged")]
+        indexes = [models.Index(fields=["project"], condition=~Q(tags=[]), name="image_tagged"), models.Index(fields=["project", "gold"], condition=~Q(gold=""), name="image_gold")]
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_image_per_key")]
 
     @property
@@ -57,8 +60,18 @@ class Image(models.Model):
         return (self.width, self.height) if self.width and self.height else None
 
 
+def job_id_new() -> int:
+    """Random, or a job made as a test would stand out by its id. JavaScript holds 53 bits."""
+    return secrets.randbits(53)
+
+
 class Job(models.Model):
     """One person's work on one image."""
+
+    class Kind(models.TextChoices):
+        MAIN = "main"  # each image has one, and only it can be accepted and exported
+        OPINION = "opinion"  # the same image again, by someone else
+        TEST = "test"  # made for one person, and never passed on
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -66,22 +79,30 @@ class Job(models.Model):
         RETURNED = "returned"
         SUBMITTED = "submitted"
         ACCEPTED = "accepted"
+        SKIPPED = "skipped"
         REMOVED = "removed"
 
-    # An open job that has an assignee is one whose lease lapsed. They may go on until it is taken.
+    # An open job's assignee has reserved it, or let its lease lapse. It is theirs until taken.
     EDITABLE = (State.OPEN, State.CLAIMED, State.RETURNED)
     FINISHED = (State.SUBMITTED, State.ACCEPTED)
 
+    id = models.BigIntegerField(primary_key=True, default=job_id_new)
+    kind = models.CharField(choices=Kind, default=Kind.MAIN)
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs", db_index=False)
     image = models.ForeignKey(Image, models.CASCADE, related_name="jobs")
     state = models.CharField(choices=State, default=State.OPEN)
-    assignee = models.ForeignKey(User, models.PROTECT, null=True)
+    assignee = models.ForeignKey(User, models.PROTECT, null=True, db_index=False)
     lease_until = models.DateTimeField(null=True)  # a claim with none was assigned by an admin
     priority = models.PositiveIntegerField(default=0)
     state_before_removal = models.CharField(default="")
     submitted_at = models.DateTimeField(null=True)
     audited = models.BooleanField(default=False)  # an auditor has taken it at least once
     passed_audit = models.BooleanField(default=False)  # accepted by an auditor, not by an import
+    assisted = models.BooleanField(default=False)  # a machine's words were shown to its annotator
+    touched_at = models.DateTimeField(null=True)
+    active_seconds = models.FloatField(default=0)  # of work since it was last claimed or submitted
+    checked = models.IntegerField(default=-1)  # the revision whose words were scored for audit
+    suspicion = models.FloatField(default=0)  # its worst word's score; audit takes the highest first
     times_returned = models.PositiveIntegerField(default=0)
     revision = models.PositiveIntegerField(default=0)
     word_count = models.PositiveIntegerField(default=0)
@@ -89,22 +110,39 @@ class Job(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["project", "state", "-priority", "id"], name="job_queue"),
-            models.Index(fields=["project", "id"], name="job_list"),
+            models.Index(fields=["project", "state", "-priority", "image", "id"], name="job_queue"),
+            models.Index(fields=["project", "image"], name="job_list"),
+            models.Index(fields=["assignee", "project", "state"], name="job_own"),
             models.Index(
-                fields=["project", "submitted_at", "id"],
-                condition=Q(state="submitted"),
+                fields=["project", "-suspicion", "submitted_at", "image"],
+                condition=Q(state="submitted", kind="main"),
                 name="job_audit_queue",
+            ),
+            models.Index(
+                fields=["project", "submitted_at"],
+                condition=Q(state="submitted", kind="main") & ~Q(checked=F("revision")),
+                name="job_unchecked",
             ),
         ]
         constraints = [
-            models.UniqueConstraint(
-                fields=["image"], condition=Q(state="accepted"), name="one_accepted_job"
-            )
+            models.UniqueConstraint(fields=["image"], condition=Q(kind="main"), name="one_main_job")
         ]
 
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
+
+
+class Transition(models.Model):
+    """A job as it stood after a change of state or holder. See `annotator.history`."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False)
+    job = models.ForeignKey(Job, models.CASCADE, related_name="transitions")
+    state = models.CharField(choices=Job.State)
+    holder = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    revision = models.PositiveIntegerField()
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    note = models.TextField()
+    at = models.DateTimeField(db_default=Now())
 
 
 class WordRow(models.Model):
@@ -113,6 +151,7 @@ class WordRow(models.Model):
     class Source(models.TextChoices):
         DRAWN = "drawn"
         IMPORTED = "imported"
+        SUGGESTED = "suggested"  # by a machine at first, whatever a person has made of it since
 
     spelling: str  # on a search result
 
@@ -176,10 +215,32 @@ class Batch(models.Model):
     client_id = models.UUIDField()
     revision = models.PositiveIntegerField()
     author = models.ForeignKey(User, models.PROTECT)
+    correction = models.BooleanField(default=False)  # by an auditor
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["job", "client_id"], name="batch_once")]
+
+
+class Guidelines(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="guidelines", db_index=False)
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    author = models.ForeignKey(User, models.PROTECT)
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "version"], name="one_version")]
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('guidelines', args=[self.project_id])}?version={self.version}"
+
+
+class Figure(models.Model):
+    """A picture for the guidelines."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="figures")
+    file = models.CharField()
 
 
 class Question(models.Model):
@@ -216,6 +277,8 @@ class Export(Task):
 
     number = models.PositiveIntegerField()
     counts = models.JSONField(null=True)  # per split, once it is frozen
+    guidelines = models.PositiveIntegerField(default=1)  # the version in force at that moment
+    errors = models.JSONField(null=True)  # a `textocr.estimates.Estimate` of the faults left in it
     train = models.CharField(default="")  # a preset to train with as soon as it is
 
     class Meta:
@@ -261,7 +324,7 @@ class ExportItem(models.Model):
     leaked = models.BooleanField()  # a near-duplicate is in another split, so it is not scored
 
     class Meta:
-        indexes = [models.Index(fields=["export", "job"], name="export_pins")]
+        indexes = [models.Index(fields=["export", "job"], name="export_pins"), models.Index(fields=["export", "id"], name="export_order")]
 
 
 class Download(Task):

@@ -115,7 +115,7 @@ def _labels_write(
 def _photos(export: Export, packing: Packing, progress: Progress) -> Iterator[_File]:
     if not (packing.photos and writing.needs_photos(packing.format)):
         return
-    items = export.items.exclude(photo=None).order_by("job")
+    items = export.items.exclude(photo=None).order_by("pk")
     total = export.totals["images"] - export.totals["without_photo"]
     rows = items.values_list("split", "key", "photo__picture_file").iterator()
     for done, (split, key, stored) in enumerate(rows):

@@ -9,7 +9,7 @@ from django.db import connection
 from annotator.models import Job, Spelling, WordRow
 
 
-def words_search(project_id: int, text: str, after: tuple[str, int], most: int) -> list[WordRow]:
+def words_search(project_id: int, text: str, after: tuple[str, int], most: int, annotator: int | None = None) -> list[WordRow]:
     """Current words that contain `text` in any case, shortest first, following `after`.
 
     Each has its `spelling`, which with its id is the `after` of the next page.
@@ -28,7 +28,11 @@ def words_search(project_id: int, text: str, after: tuple[str, int], most: int) 
                     WHERE project_id = %(project)s AND lower(text) = found.text
                       AND closed IS NULL AND text <> ''
                       AND id > CASE WHEN found.text = %(spelling)s THEN %(row)s ELSE 0 END
-                      AND (SELECT state FROM {Job._meta.db_table} WHERE id = job_id) <> %(removed)s
+                      AND (
+                          SELECT kind = %(main)s AND state <> %(removed)s
+                             AND (%(annotator)s::bigint IS NULL OR assignee_id = %(annotator)s)
+                          FROM {Job._meta.db_table} WHERE id = job_id
+                      )
                     ORDER BY id LIMIT %(most)s
                 ) AS word
                 ORDER BY found.length, found.text, word.id LIMIT %(most)s""",
@@ -37,7 +41,9 @@ def words_search(project_id: int, text: str, after: tuple[str, int], most: int) 
                 "pattern": f"%{connection.ops.prep_for_like_query(text)}%",
                 "spelling": spelling,
                 "row": row_id,
-                "removed": Job.State.REMOVED,
+                "main": Job.Kind.MAIN,
+"removed": Job.State.REMOVED,
+"annotator": annotator,
                 "most": most,
             },
         )
@@ -46,3 +52,17 @@ def words_search(project_id: int, text: str, after: tuple[str, int], most: int) 
     for row_id, spelling in spellings.items():
         rows[row_id].spelling = spelling
     return [rows[row_id] for row_id in spellings]
+
+
+def words_in_order(
+    project_id: int, after: int, most: int, annotator: int | None = None
+) -> list[WordRow]:
+    """The current words of finished work, image by image, following the row `after`."""
+    last = WordRow.objects.filter(pk=after).values_list("job__image", "position").first()
+    image, position = last or (0, 0)
+    jobs = Job.objects.filter(project=project_id, kind=Job.Kind.MAIN, state__in=Job.FINISHED)
+    jobs = jobs if annotator is None else jobs.filter(assignee=annotator)
+    some = jobs.filter(image__gte=image, word_count__gt=0).order_by("image")[: most + 1]
+    rows = WordRow.objects.filter(job__in=list(some.values_list("pk", flat=True)), closed=None)
+    later = rows.exclude(job__image=image, position__lte=position)
+    return list(later.select_related("job__image").order_by("job__image", "position")[:most])

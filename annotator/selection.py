@@ -1,5 +1,6 @@
 """Choose some of a project's images, and act on them all."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from django.db import transaction
@@ -8,6 +9,8 @@ from django.db.models.functions import Cast
 from pydantic import BaseModel, BeforeValidator, Field
 
 from annotator import tallies
+from annotator.history import jobs_move
+from annotator.jobs import jobs_withdraw
 from annotator.models import Image, Job
 from core import access
 from core.api import Text
@@ -25,6 +28,7 @@ class Selection(BaseModel):
     annotator: Text = ""
     tag: Text = ""
     batch: Text = ""
+    gold: Literal["", "exam", "hidden"] = ""
     ids: list[int] | None = Field(None, max_length=10_000)
 
     def jobs(self, project: Project) -> QuerySet[Job]:
@@ -34,24 +38,26 @@ class Selection(BaseModel):
             "image__tags__contains": [self.tag] if self.tag else None,
             "image__batch__name": self.batch,
         }
-        jobs = project.jobs.filter(**{name: value for name, value in wanted.items() if value})
+        jobs = project.jobs.filter(kind=Job.Kind.MAIN).filter(**{name: value for name, value in wanted.items() if value})
         if self.split:
             jobs = jobs.filter(image__split="" if self.split == "none" else self.split)
+        if self.gold:
+            jobs = jobs.filter(image__gold=self.gold)
         if self.ids is not None:
             jobs = jobs.filter(pk__in=self.ids)
         return jobs if self.state else jobs.exclude(state=State.REMOVED)
 
 
-def jobs_assign(jobs: QuerySet[Job], project: Project, username: str) -> int:
+def jobs_assign(jobs: QuerySet[Job], project: Project, username: str, by: User) -> int:
     """Unfinished jobs become this person's, with no lease to lapse. No name frees them."""
-    unfinished = jobs.filter(state__in=Job.EDITABLE)
+    unfinished = jobs.filter(state__in=(*Job.EDITABLE, State.SKIPPED))
     if not username:
-        return unfinished.update(state=State.OPEN, assignee=None, lease_until=None)
+        return len(jobs_move(unfinished, by=by, state=State.OPEN, assignee=None, lease_until=None))
     user = User.objects.filter(username=username).first()
     if user is None or access.role_of(user, project.pk) is None:
         raise InputError(f"{username} is not a member of this project.")
     ready = unfinished.filter(image__photo__isnull=False)
-    return ready.update(state=State.CLAIMED, assignee=user, lease_until=None)
+    return len(jobs_move(ready, by=by, state=State.CLAIMED, assignee=user, lease_until=None))
 
 
 def jobs_prioritise(jobs: QuerySet[Job], project: Project) -> int:
@@ -61,23 +67,22 @@ def jobs_prioritise(jobs: QuerySet[Job], project: Project) -> int:
 
 
 @transaction.atomic
-def jobs_remove(jobs: QuerySet[Job], project: Project) -> int:
+def jobs_remove(jobs: QuerySet[Job], project: Project, by: User) -> int:
     """Out of the queues and of later versions. The words stay, as do earlier versions."""
-    ids = locked_ids(jobs.exclude(state=State.REMOVED))
-    Job.objects.filter(pk__in=ids).update(
-        state=State.REMOVED, state_before_removal=F("state"), lease_until=None
-    )
+    removal = {"state": State.REMOVED, "state_before_removal": F("state"), "lease_until": None}
+    ids = jobs_move(jobs.exclude(state=State.REMOVED), by=by, **removal)
+    jobs_withdraw(project.jobs.filter(image__jobs__in=ids), by=by, note="Its image was removed")
     tallies.tallies_refresh(project.pk, ids)
     return len(ids)
 
 
 @transaction.atomic
-def jobs_restore(jobs: QuerySet[Job], project: Project) -> int:
-    """Finished work is as it was. Unfinished work is open to anyone."""
-    ids = locked_ids(jobs.filter(state=State.REMOVED))
-    restored = Job.objects.filter(pk__in=ids)
-    restored.update(state=F("state_before_removal"), state_before_removal="")
-    restored.filter(state__in=Job.EDITABLE).update(state=State.OPEN, assignee=None)
+def jobs_restore(jobs: QuerySet[Job], project: Project, by: User) -> int:
+    """Finished work is as it was. Unfinished and skipped work is open to anyone."""
+    aside = jobs.filter(state__in=(State.REMOVED, State.SKIPPED))
+    restore = partial(jobs_move, by=by, note="Restored", state_before_removal="")
+    ids = restore(aside.filter(state_before_removal__in=Job.FINISHED), state=F("state_before_removal"))
+    ids += restore(aside, state=State.OPEN, assignee=None)
     tallies.tallies_refresh(project.pk, ids)
     return len(ids)
 
@@ -89,8 +94,3 @@ def images_tag(jobs: QuerySet[Job], tag: str, *, add: bool) -> int:
     changing = images.exclude(tags__contains=[tag]) if add else images.filter(tags__contains=[tag])
     change = Func("tags", Value(tag), function="array_append" if add else "array_remove")
     return changing.update(tags=Cast(change, Image._meta.get_field("tags")))
-
-
-def locked_ids(jobs: QuerySet[Job]) -> list[int]:
-    locked = jobs.select_for_update(no_key=True, of=["self"]).order_by("-pk")
-    return [job.pk for job in locked.only("pk", "project")]

@@ -1,12 +1,13 @@
 from django.urls import include, path
 
-from annotator.endpoints import data, exports, imports, jobs
+from annotator.endpoints import data, exports, guidelines, imports, jobs
 from annotator.pages import data as data_pages
 from annotator.pages import work as pages
 
 _export = "exports/<int:number>/"
 _project_api = [
-    path("next-job/", jobs.next_job, name="api-next-job"),
+    path("guidelines/", guidelines.guidelines_detail, name="api-guidelines"),
+    path("figures/", guidelines.figure_add, name="api-figures"),
     path("bulk/", data.bulk, name="api-bulk"),
     path("statistics/", data.project_statistics),
     path("imports/", imports.import_create, name="api-imports"),
@@ -14,18 +15,20 @@ _project_api = [
     path(f"{_export}downloads/", exports.download_request, name="api-downloads"),
 ]
 _job_api = [
-    path("", jobs.job_detail),
     path("edits/", jobs.job_edit),
     path("lease/", jobs.job_renew),
     path("submit/", jobs.job_submit),
-    path("photo/", jobs.job_photo, {"size": "full"}, name="api-photo"),
-    path("thumbnail/", jobs.job_photo, {"size": "thumbnail"}, name="api-thumbnail"),
+    path("skip/", jobs.job_skip),
+    path("photo/", jobs.job_photo, {"file": "picture_file"}, name="api-photo"),
+    path("preview/", jobs.job_photo, {"file": "preview_file"}, name="api-preview"),
+    path("thumbnail/", jobs.job_photo, {"file": "thumbnail_file"}, name="api-thumbnail"),
 ]
 
 urlpatterns = [
-    path("jobs/<int:job_id>/", pages.job, name="job"),
+    path("jobs/<int:job_id>/history/", pages.history, name="history"),
+    path("projects/<int:project_id>/guidelines/", pages.guidelines, name="guidelines"),
+    path("api/figures/<int:figure_id>/", guidelines.figure_file, name="api-figure"),
     path("projects/<int:project_id>/images/", data_pages.images, name="images"),
-    path("projects/<int:project_id>/words/", data_pages.search, name="search"),
     path("projects/<int:project_id>/statistics/", data_pages.project_statistics, name="statistics"),
     path(
         f"projects/<int:project_id>/{_export}statistics/",

@@ -1,7 +1,7 @@
 """The word table: reading a job at any revision, and writing the next one."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -46,18 +46,24 @@ def words_of(job: Job) -> dict[str, Word]:
     return words_at({job.pk: job.revision})[job.pk]
 
 
+def word_of(row: WordRow) -> Word:
+    return Word(tuple(row.points), row.text, _LEGIBILITY[row.legibility], row.vertical)
+
+
 def describe(words: Mapping[str, Word]) -> list[dict[str, Any]]:
-    return [
-        {"id": word_id, "word": {name: getattr(word, name) for name in Word.__slots__}}
-        for word_id, word in words.items()
-    ]
+    return [{"id": word_id, "word": word.fields()} for word_id, word in words.items()]
 
 
-def words_revise(job: Job, edits: Mapping[UUID, Word | None], source: WordRow.Source) -> None:
+def words_revise(
+    job: Job, edits: Mapping[UUID, Word | None], source: WordRow.Source, suggested: Collection[UUID] = ()
+) -> None:
     """Make the job's next revision. None deletes a word. The caller locks the job and saves it."""
     job.revision += 1
     history = job.word_rows.filter(word_id__in=edits)
-    positions = dict(history.values_list("word_id", "position"))
+    earlier = list(history.values_list("word_id", "position", "source"))
+    positions = {word_id: position for word_id, position, _ in earlier}
+    machine = WordRow.Source.SUGGESTED
+    suggested = {*suggested, *(word_id for word_id, _, was in earlier if was == machine)}
     job.word_count -= history.filter(closed=None).update(closed=job.revision)
     rows = []
     for word_id, word in edits.items():
@@ -76,7 +82,7 @@ def words_revise(job: Job, edits: Mapping[UUID, Word | None], source: WordRow.So
                     text=word.text,
                     legibility=word.legibility,
                     vertical=word.vertical,
-                    source=source,
+                    source=machine if word_id in suggested else source,
                 )
             )
     job.word_count += len(rows)

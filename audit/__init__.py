@@ -1,1 +1,1 @@
-"""Reviews of submitted jobs, and the issues that they raise."""
+"""Quality control: reviews, issues, suspects, gold images, exams, consensus and scorecards."""

@@ -1,7 +1,8 @@
-"""Take a submission, comment on it, and accept or return it."""
+"""Take a submission, correct it or raise issues, and accept or return it."""
 
+import uuid
+from collections.abc import Collection
 from datetime import timedelta
-from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -9,20 +10,27 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from annotator import jobs
+from annotator.history import locked_ids
 from annotator.models import Job
-from annotator.selection import locked_ids
-from audit.models import Issue, Review
+from audit import consensus, issues, sampling, suspects
+from audit.models import Issue, Review, Submission
 from core.errors import Conflict
 from core.models import User
 from textocr.errors import InputError
+from textocr.word import Word
 
 LEASE = timedelta(minutes=15)
+Verdict = Review.Verdict
+
+
+def jobs_waiting(project_id: int) -> QuerySet[Job]:
+    return Job.objects.filter(project=project_id, kind=Job.Kind.MAIN, state=Job.State.SUBMITTED)
 
 
 def jobs_auditable(*, project_id: int, auditor: User) -> QuerySet[Job]:
-    """Submitted jobs, oldest first. Nobody audits their own work."""
-    submitted = jobs.jobs_by_others(auditor).filter(project=project_id, state=Job.State.SUBMITTED)
-    return submitted.order_by("submitted_at", "pk")
+    """Submitted jobs, the most doubtful and then the oldest first. Nobody audits their own work."""
+    waiting = jobs_waiting(project_id) & jobs.jobs_by_others(auditor)
+    return waiting.order_by("-suspicion", "submitted_at", "image")
 
 
 def _held_by_another(auditor: User) -> Exists:
@@ -32,82 +40,128 @@ def _held_by_another(auditor: User) -> Exists:
 
 @transaction.atomic
 def review_claim_next(*, project_id: int, auditor: User) -> Review:
-    """The review in hand, or else one of the oldest submission that nobody is looking at."""
+    """The review in hand, or else one of the first submission that nobody is looking at."""
     in_hand = Review.objects.filter(project=project_id, auditor=auditor, verdict="")
-    if (
-        job_id := in_hand.filter(job__state=Job.State.SUBMITTED)
-        .values_list("job", flat=True)
-        .first()
-    ):
-        return review_claim(job_id=job_id, auditor=auditor)
     waiting = jobs_auditable(project_id=project_id, auditor=auditor)
-    free = waiting.filter(~_held_by_another(auditor), image__photo__isnull=False)
+    if job_id := waiting.filter(pk__in=in_hand.values("job")).values_list("pk", flat=True).first():
+        return review_claim(job_id=job_id, auditor=auditor)
+    with_photo = waiting.filter(image__photo__isnull=False)
+    ready = with_photo.exclude(consensus.awaits_opinions())
+    free = ready.filter(~_held_by_another(auditor))
     while job := free.select_for_update(no_key=True, skip_locked=True, of=["self"]).first():
         try:
             return review_claim(job_id=job.pk, auditor=auditor)
         except Conflict:
             free = free.exclude(pk=job.pk)  # taken between this statement's snapshot and its lock
-    if waiting.filter(image__photo__isnull=False).exists():
-        raise Conflict("held_by_others", "Other auditors hold all the remaining submissions.")
-    if waiting.exists():
-        raise Conflict("photos_missing", "The remaining submissions are waiting for their photos.")
-    if Job.objects.filter(project=project_id, state=Job.State.SUBMITTED).exists():
-        raise Conflict(
-            "only_own_work", "Only your own work is waiting. Someone else must audit it."
-        )
+    for left, code, message in (
+        (ready, "held_by_others", "Other auditors hold all the remaining submissions."),
+        (with_photo, "awaiting_opinions", "The remaining submissions await a second opinion."),
+        (waiting, "photos_missing", "The remaining submissions are waiting for their photos."),
+        (jobs_waiting(project_id), "only_own_work", "Someone else must audit your own work."),
+    ):
+        if left.exists():
+            raise Conflict(code, message)
     raise Conflict("all_done", "No submission is waiting for audit.")
 
 
-@transaction.atomic
-def review_claim(*, job_id: int, auditor: User) -> Review:
-    """A lapsed review passes on with its comments. Accepted work can be looked at again."""
-    job = Job.objects.select_for_update(no_key=True).get(pk=job_id)
-    if job.state not in Job.FINISHED:
-        raise Conflict("not_submitted", "This image has not been submitted.")
+def job_to_audit(job_id: int, auditor: User) -> Job:
+    """Locked, if this person may audit it now."""
+    job = jobs.job_locked(job_id)
+    if job.state not in Job.FINISHED or job.kind != Job.Kind.MAIN:
+        raise Conflict("not_submitted", "This image has not been submitted for audit.")
     if not jobs.jobs_by_others(auditor).filter(pk=job_id).exists():
         raise Conflict("own_work", "You worked on this image, so someone else must audit it.")
     if Job.objects.filter(_held_by_another(auditor), pk=job_id).exists():
         raise Conflict("held_by_others", "Another auditor is reviewing this image.")
-    jobs.job_mark_audited(job_id=job_id)
-    claim = {"auditor": auditor, "revision": job.revision, "lease_until": timezone.now() + LEASE}
-    return job.reviews.update_or_create(project_id=job.project_id, verdict="", defaults=claim)[0]
+    return job
 
 
 @transaction.atomic
-def review_renew(*, review: Review, auditor: User) -> None:
+def review_claim(*, job_id: int, auditor: User) -> Review:
+    """A lapsed review passes on with its issues and corrections. Accepted work is reopened."""
+    job = job_to_audit(job_id, auditor)
+    jobs.job_reopen(job=job, by=auditor, note="Reopened for audit")
+    Job.objects.filter(pk=job_id).update(audited=True)
+    claim = {"auditor": auditor, "lease_until": timezone.now() + LEASE}
+    return job.reviews.update_or_create(
+        project_id=job.project_id,
+        verdict="",
+        defaults=claim,
+        create_defaults={**claim, "revision": job.revision},
+    )[0]
+
+
+@transaction.atomic
+def review_renew(*, review: Review, auditor: User) -> Job:
     # The job first, as `review_claim` does, so that the two cannot deadlock.
-    Job.objects.select_for_update(no_key=True).get(pk=review.job_id)
+    job = jobs.job_locked(review.job_id)
     held = Review.objects.filter(pk=review.pk, auditor=auditor, verdict="")
     if not held.update(lease_until=Now() + LEASE):
         raise Conflict("not_yours", "This review is finished, or another auditor has taken it.")
+    if job.state != Job.State.SUBMITTED:
+        raise Conflict("not_submitted", "This image is no longer waiting for audit.")
+    return job
 
 
 @transaction.atomic
-def issue_set(*, review: Review, auditor: User, word_id: UUID | None, text: str) -> None:
-    """An empty text removes the comment."""
+def review_edit(*, review: Review, auditor: User, edits: jobs.Edits) -> int:
+    """Correct words on the spot. As with `jobs.job_edit`, a repeated batch changes nothing."""
+    job = jobs.job_locked(review.job_id)
+    if (earlier := jobs.revision_made_by(job, edits, auditor)) is not None:
+        return earlier
     review_renew(review=review, auditor=auditor)
-    if word_id and not review.job.word_rows.filter(word_id=word_id, closed=None).exists():
-        raise InputError("This image has no such word.")
-    if text.strip():
-        review.issues.update_or_create(word_id=word_id, defaults={"text": text, "author": auditor})
-    else:
-        review.issues.filter(word_id=word_id).delete()
+    jobs.job_revise(job, edits, auditor, correction=True)
+    job.save()
+    return job.revision
 
 
 @transaction.atomic
-def review_decide(*, review: Review, auditor: User, verdict: Review.Verdict) -> None:
-    review_renew(review=review, auditor=auditor)
-    job = Job.objects.get(pk=review.job_id)
-    if job.revision != review.revision:
-        raise Conflict("stale_revision", "An import has changed this image. Take it again.")
-    if verdict == Review.Verdict.RETURNED:
+def review_decide(*, review: Review, auditor: User, verdict: Verdict, revision: int, dismiss: Collection[int] = ()) -> None:
+    job = review_renew(review=review, auditor=auditor)
+    jobs.job_check_revision(job, revision)
+    issues.issues_of_corrections(review, job)
+    suspects.suspects_dismiss(job, dismiss, auditor, since=review.revision)
+    if verdict == Verdict.RETURNED:
         if not review.issues.exists():
-            raise InputError("Say what should change: comment on a word, or on the image.")
-        if not jobs.jobs_return(project_id=job.project_id, job_ids=[job.pk]):
-            raise Conflict("not_submitted", "This image is no longer waiting for audit.")
+            raise InputError("Say what should change: raise an issue on a word, or on the image.")
+        jobs.jobs_return(project_id=job.project_id, job_ids=[job.pk], by=auditor)
     else:
-        jobs.job_accept(job=job)
-    Review.objects.filter(pk=review.pk).update(verdict=verdict, decided_at=Now())
+        if job.revision != review.revision:
+            jobs.job_check_finished(job)
+        jobs.job_accept(job=job, by=auditor, audited=True)
+        untaken = Job.objects.filter(image=job.image_id, kind=Job.Kind.OPINION, state=Job.State.OPEN)
+        jobs.jobs_withdraw(untaken, by=auditor, note="Its image was accepted")
+    _close(Review.objects.filter(pk=review.pk), verdict, job.revision)
+    sampling.submission_judge(job.pk, Submission.Outcome(verdict))
+
+
+def _close(reviews: QuerySet[Review], verdict: Verdict, revision: int) -> None:
+    reviews.update(verdict=verdict, decided_at=timezone.now(), final_revision=revision)
+
+
+@transaction.atomic
+def word_correct(
+    *, job_id: int, word_id: uuid.UUID, word: Word | None, auditor: User, suggested: bool = False
+) -> None:
+    """One word, outside a review. Accepted work is reopened for it, and accepted again."""
+    job = job_to_audit(job_id, auditor)
+    if job.reviews.filter(verdict="").exists():
+        raise Conflict("in_review", "This image is under review. Open it, and correct it there.")
+    was_accepted, before = job.state == Job.State.ACCEPTED, job.revision
+    jobs.job_reopen(job=job, by=auditor, note="Reopened to correct a word")
+    edits = jobs.Edits(uuid.uuid4(), before, {word_id: word}, [word_id] if suggested else [])
+    jobs.job_revise(job, edits, auditor, correction=True)
+    job.audited = True
+    job.save()
+    review = job.reviews.create(
+        project_id=job.project_id, revision=before, auditor=auditor, lease_until=Now()
+    )
+    issues.issues_of_corrections(review, job)
+    _close(Review.objects.filter(pk=review.pk), Verdict.CORRECTED, job.revision)
+    suspects.suspects_tidy(job, since=before)
+    if was_accepted:
+        jobs.job_accept(job=job, by=auditor, audited=job.passed_audit)
+        job.submissions.filter(issues__review=review).update(unread=True)
 
 
 @transaction.atomic
@@ -117,17 +171,29 @@ def jobs_reopen(*, chosen: QuerySet[Job], project_id: int, reason: str, by: User
         raise InputError("Say what should change, for the annotators to see.")
     ids = locked_ids(chosen.filter(state__in=Job.FINISHED))
     now = timezone.now()
-    decided = {"verdict": Review.Verdict.RETURNED, "decided_at": now, "lease_until": now}
-    Review.objects.filter(job__in=ids, verdict="").update(lease_until=now)
-    made = Review.objects.bulk_create(
-        Review(project_id=project_id, job_id=job, revision=revision, auditor=by, **decided)
+    decided = {"verdict": Verdict.RETURNED, "decided_at": now, "lease_until": now, "auditor": by}
+    begun = {review.job_id: review for review in Review.objects.filter(job__in=ids, verdict="")}
+    made = [
+        Review(
+            pk=begun[job].pk if job in begun else None,
+            project_id=project_id,
+            job_id=job,
+            revision=begun[job].revision if job in begun else revision,
+            final_revision=revision,
+            **decided,
+        )
         for job, revision in Job.objects.filter(pk__in=ids).values_list("pk", "revision")
-    )
-    Issue.objects.bulk_create(Issue(review=review, text=reason, author=by) for review in made)
-    return jobs.jobs_return(project_id=project_id, job_ids=ids)
+    ]
+    # A review in progress ends here, and its issues go back with the job.
+    changing = [*decided, "final_revision"]
+    Review.objects.bulk_create(made, update_conflicts=True, unique_fields=["id"], update_fields=changing)
+    about = {"project_id": project_id, "kind": issues.OTHER, "text": reason, "author": by}
+    Issue.objects.bulk_create(Issue(review=r, job_id=r.job_id, **about) for r in made)
+    return jobs.jobs_return(project_id=project_id, job_ids=ids, by=by)
 
 
-def issues_last_returned(job: Job) -> QuerySet[Issue]:
-    """What the job was last sent back for."""
-    last = job.reviews.filter(verdict=Review.Verdict.RETURNED).order_by("-decided_at", "-pk")[:1]
-    return Issue.objects.filter(review__in=last)
+def revision_last_returned(review: Review) -> int | None:
+    """If this is a review of a resubmission: the job as it was sent back."""
+    earlier = review.job.reviews.filter(pk__lt=review.pk).exclude(verdict=Verdict.CORRECTED)
+    last = earlier.order_by("pk").last()
+    return last.final_revision if last and last.verdict == Verdict.RETURNED else None

@@ -1,16 +1,44 @@
-from django.urls import path
+from django.urls import include, path
 
-from audit import endpoints, pages
+from audit.endpoints import control, reviews, words
+from audit.pages import reviews as review_pages
+from audit.pages import scorecards
+from audit.pages import words as word_pages
+
+_project_pages = [
+    path("words/", word_pages.grid, name="words"),
+    path("consensus/", review_pages.consensus, name="consensus"),
+    path("scorecards/", scorecards.scorecards, name="scorecards"),
+    path("scorecards/<int:user_id>/", scorecards.scorecard, name="scorecard"),
+]
+_project_api = [
+    path("next-review/", reviews.next_review, name="api-next-review"),
+    path("policy/", control.policy, name="api-policy"),
+    path("audit-bulk/", control.bulk, name="api-audit-bulk"),
+    path("scorecards.csv", control.scorecards_csv, name="api-scorecards"),
+]
+_review_api = [
+    path("", reviews.review_detail),
+    path("lease/", reviews.review_renew),
+    path("edits/", reviews.review_edit),
+    path("issues/<uuid:issue_id>/", reviews.issue_set),
+    path("decision/", reviews.review_decide),
+]
+_suspect_api = [
+    path("apply/", words.suspect_apply),
+    path("dismiss/", words.suspect_dismiss),
+    path("crop/", words.suspect_crop, name="api-suspect-crop"),
+]
 
 urlpatterns = [
-    path("reviews/<int:review_id>/", pages.review, name="review"),
-    path(
-        "api/projects/<int:project_id>/next-review/", endpoints.next_review, name="api-next-review"
-    ),
-    path("api/projects/<int:project_id>/reopen/", endpoints.reopen, name="api-reopen"),
-    path("api/jobs/<int:job_id>/review/", endpoints.review_of_job, name="api-review-of-job"),
-    path("api/jobs/<int:job_id>/feedback/", endpoints.job_feedback),
-    path("api/reviews/<int:review_id>/lease/", endpoints.review_renew),
-    path("api/reviews/<int:review_id>/issue/", endpoints.issue_set),
-    path("api/reviews/<int:review_id>/decision/", endpoints.review_decide),
+    path("reviews/<int:review_id>/", review_pages.review, name="review"),
+    path("projects/<int:project_id>/", include(_project_pages)),
+    path("api/projects/<int:project_id>/", include(_project_api)),
+    path("api/reviews/<int:review_id>/", include(_review_api)),
+    path("api/suspects/<int:suspect_id>/", include(_suspect_api)),
+    path("api/jobs/<int:job_id>/review/", reviews.review_of_job, name="api-review-of-job"),
+    path("api/jobs/<int:job_id>/feedback-read/", reviews.feedback_read),
+    path("api/issues/<uuid:issue_id>/replies/", reviews.reply_add),
+    path("api/words/<int:row_id>/", words.word_correct),
+    path("api/members/<int:member_id>/exam/", control.exam_set, name="api-exam"),
 ]

@@ -6,6 +6,10 @@ from django.contrib.auth.forms import UserCreationForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from django.core.exceptions import BadRequest
+from pydantic import BaseModel
+from textocr.errors import InputError
+from textocr.formats import documents
 from core import access, accounts, projects
 from core.models import Project, Role, User
 
@@ -14,6 +18,13 @@ class _AdminForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username"]
+
+
+def query[Query: BaseModel](request: HttpRequest, model: type[Query]) -> Query:
+    try:
+        return documents.check(model, request.GET.dict())
+    except InputError as error:
+        raise BadRequest(error) from None
 
 
 def render_in_project(

@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -38,6 +39,25 @@ def shapes(outlines: Sequence[Sequence[float]], *, truncate: bool = False) -> Sh
     broken = ~shapely.is_valid(result)
     result[broken] = shapely.make_valid(result[broken], method="structure", keep_collapsed=False)
     return result
+
+
+class Overlap(NamedTuple):
+    """Two outlines by index, and the area that they share as a part of each whole."""
+
+    first: int
+    second: int
+    of_union: float
+    of_first: float
+    of_second: float
+
+
+def overlaps(first: Sequence[Points], second: Sequence[Points]) -> list[Overlap]:
+    these, those = shapes(first), shapes(second)
+    a, b = shapely.STRtree(those).query(these, "intersects")
+    shared = shapely.area(shapely.intersection(these[a], those[b]))
+    own, other = shapely.area(these[a]), shapely.area(those[b])
+    columns = a, b, shared / (own + other - shared), shared / own, shared / other
+    return [Overlap(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
 def bounds(points: Points) -> tuple[float, float, float, float]:

@@ -62,6 +62,17 @@ def prepare(data: bytes) -> Picture:
         raise InputError(f"the photo is damaged: {error}") from error
 
 
+def is_huge(size: tuple[int, int]) -> bool:
+    """Too large to decode without a wait, or to keep several of in memory."""
+    return size[0] * size[1] > 16_000_000
+
+
+def reduced(jpeg: bytes, long_side: int) -> bytes:
+    with Image.open(io.BytesIO(jpeg)) as picture:
+        picture.thumbnail((long_side, long_side), reducing_gap=1)
+        return _encode(picture, quality=88)
+
+
 def _foreign_profile(photo: Image.Image) -> ImageCms.ImageCmsProfile | None:
     """The photo's colour profile, unless it is sRGB or one that a viewer would ignore."""
     try:

@@ -7,8 +7,6 @@ import unicodedata
 from collections.abc import Sequence
 from enum import StrEnum
 
-import shapely
-
 from textocr import geometry
 from textocr.word import Legibility, Word
 
@@ -44,7 +42,8 @@ def is_latin(text: str) -> bool:
 def breaches(words: Sequence[Word]) -> list[list[Breach]]:
     """The rules that each word of one image breaks."""
     outlines = [word.points for word in words]
-    doubled = _doubled(geometry.shapes(outlines))
+    overlaps = geometry.overlaps(outlines, outlines)
+    doubled = {o.first for o in overlaps if o.first != o.second and o.of_union >= DOUBLED}
     found = []
     for n, (word, sound) in enumerate(zip(words, geometry.are_sound(outlines), strict=True)):
         broken = {
@@ -56,11 +55,3 @@ def breaches(words: Sequence[Word]) -> list[list[Breach]]:
         }
         found.append([breach for breach, is_broken in broken.items() if is_broken])
     return found
-
-
-def _doubled(shapes: geometry.Shapes) -> set[int]:
-    these, those = shapely.STRtree(shapes).query(shapes, "intersects")
-    these, those = these[these < those], those[these < those]
-    shared = shapely.area(shapely.intersection(shapes[these], shapes[those]))
-    same = shared >= DOUBLED * (shapely.area(shapes[these]) + shapely.area(shapes[those]) - shared)
-    return {*these[same].tolist(), *those[same].tolist()}

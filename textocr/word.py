@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from textocr import limits
 from textocr.errors import InputError
@@ -35,6 +36,10 @@ class Word:
     @property
     def legible(self) -> bool:
         return self.legibility == Legibility.LEGIBLE
+
+    def fields(self) -> dict[str, Any]:
+        """For JSON. `make_word(**fields)` gives the word back."""
+        return {name: getattr(self, name) for name in self.__slots__}
 
 
 def check_text(text: str) -> str:

@@ -8,6 +8,12 @@ from annotator.jobs import job_counts
 from annotator.models import Export, Job
 from audit.reviews import jobs_auditable
 from core import access
+from functools import partial
+from audit import exams, gold, scorecards
+from audit.issues import jobs_corrected
+from audit.models import Policy
+from ml.assist import helping, sweeps
+from ml.assist.models import Assistance
 from core.models import Role
 from core.pages import render_in_project
 
@@ -15,7 +21,7 @@ from core.pages import render_in_project
 def projects(request: HttpRequest) -> HttpResponse:
     visible = list(access.projects_of(access.signed_in(request)))
     tally = (
-        Job.objects.filter(project__in=visible).exclude(state=Job.State.REMOVED).values("project")
+        Job.objects.filter(project__in=visible, kind=Job.Kind.MAIN).exclude(state=Job.State.REMOVED).values("project")
     )
     counts = {
         row["project"]: row
@@ -28,8 +34,10 @@ def projects(request: HttpRequest) -> HttpResponse:
 def project(request: HttpRequest, project_id: int) -> HttpResponse:
     user = access.signed_in(request)
     project = access.project(user, Role.ANNOTATOR, project_id)
-    counts, own = job_counts(project.jobs.all()), project.jobs.filter(assignee=user)
+    counts = job_counts(project.jobs.filter(kind=Job.Kind.MAIN))
+    own, policy = project.jobs.filter(assignee=user), Policy.of(project.pk)
     ready = Export.objects.filter(project=project, state=Export.State.SUCCEEDED)
+    returned = own.filter(state=Job.State.RETURNED).order_by("image")
     return render_in_project(
         request,
         project,
@@ -37,7 +45,27 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
         counts=counts,
         total=sum(counts.values()),
         own=job_counts(own),
-        returned=own.filter(state=Job.State.RETURNED).select_related("image").order_by("pk")[:12],
-        auditable=jobs_auditable(project_id=project.pk, auditor=user).count(),
-        export=ready.order_by("number").last(),
+        exam_due=exams.exam_is_due(policy, user),
+        policy=policy,
+        returned=returned.select_related("image", "assignee")[:12],
+        corrected=jobs_corrected(project.pk, user).select_related("image", "assignee")[:12],
+        # The template calls these only for those who may see them.
+        auditable=jobs_auditable(project_id=project.pk, auditor=user).count,
+        progress=partial(scorecards.progress, project, counts),
+        export=ready.order_by("number").last,
+    )
+
+
+def settings(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project(access.signed_in(request), Role.ADMIN, project_id)
+    return render_in_project(
+        request,
+        project,
+        "settings.html",
+        policy=Policy.of(project.pk),
+        assistance=Assistance.of(project.pk),
+        spotters=helping.spotters(project.pk).select_related("export").order_by("-pk"),
+        sweep=sweeps.sweep_latest(project.pk),
+        exam_gold=gold.gold_usable(project.pk, "exam").count(),
+        hidden_gold=gold.gold_usable(project.pk, "hidden").count(),
     )

@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "annotator",
     "audit",
     "ml.runs",
+    "ml.assist",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -1,9 +1,16 @@
 from django.urls import include, path
 
-from workbench import pages
+from workbench import pages, work
+
+_APPS = ("core", "annotator", "audit", "ml.runs", "ml.assist")
 
 urlpatterns = [
     path("", pages.projects, name="projects"),
     path("projects/<int:project_id>/", pages.project, name="project"),
-    *(path("", include(f"{app}.urls")) for app in ("core", "annotator", "audit", "ml.runs")),
+    path("projects/<int:project_id>/settings/", pages.settings, name="settings"),
+    path("jobs/<int:job_id>/", work.job_page, name="job"),
+    path("api/jobs/<int:job_id>/", work.job_detail),
+    path("api/projects/<int:project_id>/next-job/", work.next_job, name="api-next-job"),
+    path("api/projects/<int:project_id>/upcoming/", work.upcoming),
+    *(path("", include(f"{app}.urls")) for app in _APPS),
 ]

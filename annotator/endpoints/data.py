@@ -1,6 +1,7 @@
 """Looking at a project's data, and acting on many images at once."""
 
 import io
+from collections.abc import Sequence
 from typing import Literal
 
 from django.core.files.storage import default_storage
@@ -13,6 +14,7 @@ from rest_framework.response import Response
 from annotator import selection, tallies
 from annotator.endpoints.jobs import PRIVATE_CACHE
 from annotator.models import Job, WordRow
+from annotator.pictures import picture_of
 from core import access
 from core.api import Text, body
 from core.errors import NotFound
@@ -30,22 +32,23 @@ class BulkAction(selection.Selection):
 
 @api_view(["POST"])
 def bulk(request: Request, project_id: int) -> Response:
-    project = access.project(access.signed_in(request), Role.ADMIN, project_id)
+    user = access.signed_in(request)
+    project = access.project(user, Role.ADMIN, project_id)
     wanted = body(request, BulkAction)
-    if wanted.action == "restore":
+    if wanted.action == "restore" and not wanted.state:
         wanted.state = Job.State.REMOVED
     jobs = wanted.jobs(project)
     match wanted.action:
         case "assign":
-            changed = selection.jobs_assign(jobs, project, wanted.to)
+            changed = selection.jobs_assign(jobs, project, wanted.to, user)
         case "prioritise":
             changed = selection.jobs_prioritise(jobs, project)
         case "tag" | "untag":
             changed = selection.images_tag(jobs, wanted.to, add=wanted.action == "tag")
         case "remove":
-            changed = selection.jobs_remove(jobs, project)
+            changed = selection.jobs_remove(jobs, project, user)
         case "restore":
-            changed = selection.jobs_restore(jobs, project)
+            changed = selection.jobs_restore(jobs, project, user)
     return Response({"changed": changed})
 
 
@@ -59,8 +62,11 @@ def project_statistics(request: Request, project_id: int) -> Response:
 def word_crop(request: Request, row_id: int) -> HttpResponse:
     rows = WordRow.objects.select_related("job__image__photo")
     row = access.fetch(access.signed_in(request), Role.AUDITOR, rows, pk=row_id)
-    if not (photo := row.job.image.photo):
+    return crop_response(row.job, row.points)
+
+
+def crop_response(job: Job, points: Sequence[float]) -> HttpResponse:
+    if not (photo := job.image.photo):
         raise NotFound
-    with default_storage.open(photo.picture_file) as file, Image.open(file) as picture:
-        straighten(picture, tuple(row.points), _CROP_HEIGHT).save(out := io.BytesIO(), "JPEG")
+    straighten(picture_of(photo), points, _CROP_HEIGHT).save(out := io.BytesIO(), "JPEG")
     return HttpResponse(out.getvalue(), content_type="image/jpeg", headers=PRIVATE_CACHE)

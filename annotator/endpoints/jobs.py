@@ -12,13 +12,14 @@ from rest_framework.response import Response
 from annotator import jobs, words
 from annotator.models import Job
 from core import access
-from core.api import body
+from core.api import Text, body
 from core.errors import NotFound
 from core.models import Role, User
-from textocr import limits
-from textocr.word import Legibility, make_word
+from textocr import limits, photos
+from textocr.word import Legibility, Word, make_word
 
 PRIVATE_CACHE = {"Cache-Control": "private, max-age=86400, immutable"}
+LIMITS = {"points": limits.MAX_WORD_POINTS, "characters": limits.MAX_WORD_CHARACTERS}
 
 
 class WordBody(BaseModel):
@@ -26,6 +27,10 @@ class WordBody(BaseModel):
     text: str = ""
     legibility: Legibility = Legibility.LEGIBLE
     vertical: bool = False
+    suggested: bool = False
+
+    def word(self) -> Word:
+        return make_word(self.points, self.text, self.legibility, self.vertical)
 
 
 class Edit(BaseModel):
@@ -38,13 +43,24 @@ class EditBatch(BaseModel):
     base_revision: int
     edits: list[Edit] = Field(min_length=1, max_length=2 * limits.MAX_IMAGE_WORDS)
 
+    def checked(self) -> jobs.Edits:
+        changed = {edit.id: edit.word.word() if edit.word else None for edit in self.edits}
+        suggested = {edit.id for edit in self.edits if edit.word and edit.word.suggested}
+        return jobs.Edits(self.id, self.base_revision, changed, suggested)
+
+
+class Skip(BaseModel):
+    reason: Text = Field(max_length=500)
+
 
 class Submission(BaseModel):
     revision: int
 
 
 def describe_job(job: Job, user: User) -> dict[str, Any]:
+    """Nothing here may tell a test from other work, so annotators are not given file names."""
     image = job.image
+    named = access.role_of(user, job.project_id) != Role.ANNOTATOR
     return {
         "id": job.pk,
         "url": job.get_absolute_url(),
@@ -54,44 +70,26 @@ def describe_job(job: Job, user: User) -> dict[str, Any]:
         "editable": jobs.job_is_editable(job, user),
         "times_returned": job.times_returned,
         "revision": job.revision,
-        "image": {
-            "name": image.name,
-            "width": image.width,
-            "height": image.height,
-            "photo": reverse("api-photo", args=[job.pk]) if image.photo_id else None,
-        },
+        "image": {"name": image.name if named else None, **describe_photo(job)},
         "words": words.describe(words.words_of(job)),
     }
 
 
-@api_view(["POST"])
-def next_job(request: Request, project_id: int) -> Response:
-    user = access.signed_in(request)
-    access.project(user, Role.ANNOTATOR, project_id)
-    return Response(describe_job(jobs.job_claim_next(project_id=project_id, user=user), user))
-
-
-@api_view(["GET"])
-def job_detail(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
-    return Response(describe_job(jobs.job_get(user=user, job_id=job_id), user))
+def describe_photo(job: Job) -> dict[str, Any]:
+    """`preview` is the same as `photo` unless that is huge."""
+    image = job.image
+    full = reverse("api-photo", args=[job.pk]) if image.photo_id else None
+    huge = full and image.size and photos.is_huge(image.size)
+    preview = reverse("api-preview", args=[job.pk]) if huge else full
+    return {"width": image.width, "height": image.height, "photo": full, "preview": preview}
 
 
 @api_view(["POST"])
 def job_edit(request: Request, job_id: int) -> Response:
     user = access.signed_in(request)
     jobs.job_get(user=user, job_id=job_id)
-    batch = body(request, EditBatch)
-    revision = jobs.job_edit(
-        job_id=job_id,
-        user=user,
-        batch_id=batch.id,
-        base_revision=batch.base_revision,
-        edits={
-            edit.id: make_word(**dict(edit.word)) if edit.word else None for edit in batch.edits
-        },
-    )
-    return Response({"revision": revision})
+    edits = body(request, EditBatch).checked()
+    return Response({"revision": jobs.job_edit(job_id=job_id, user=user, edits=edits)})
 
 
 @api_view(["POST"])
@@ -110,12 +108,23 @@ def job_submit(request: Request, job_id: int) -> Response:
     return Response(status=204)
 
 
+@api_view(["POST"])
+def job_skip(request: Request, job_id: int) -> Response:
+    user = access.signed_in(request)
+    jobs.job_get(user=user, job_id=job_id)
+    jobs.job_skip(job_id=job_id, user=user, reason=body(request, Skip).reason)
+    return Response(status=204)
+
+
 @api_view(["GET"])
-def job_photo(request: Request, job_id: int, size: Literal["full", "thumbnail"]) -> FileResponse:
+def job_photo(request: Request, job_id: int, file: str) -> FileResponse:
     photo = jobs.job_get(user=access.signed_in(request), job_id=job_id).image.photo
     if photo is None:
         raise NotFound
-    stored = photo.picture_file if size == "full" else photo.thumbnail_file
+    return jpeg_response(getattr(photo, file))
+
+
+def jpeg_response(stored: str) -> FileResponse:
     return FileResponse(
         default_storage.open(stored), content_type="image/jpeg", headers=PRIVATE_CACHE
     )

@@ -20,6 +20,7 @@ from textocr.formats.sources import Source
 # Each thread may hold a whole decoded photo.
 _THREADS = min(os.cpu_count() or 1, 4)
 _AT_ONCE = 32
+_PREVIEW_SIDE = 2560
 
 
 def photos_store(
@@ -73,10 +74,13 @@ def _make(source: Source, *, keep: bool) -> Photo | InputError:
         return error
     save = _save if keep else _name
     original = save(data)
+    upright = original if picture.jpeg == data else save(picture.jpeg)
+    huge = photos.is_huge((picture.width, picture.height))
     return Photo(
         sha256=original.rpartition("/")[2],
         original_file=original,
-        picture_file=original if picture.jpeg == data else save(picture.jpeg),
+        picture_file=upright,
+        preview_file=save(photos.reduced(picture.jpeg, _PREVIEW_SIDE)) if huge else upright,
         thumbnail_file=save(picture.thumbnail),
         width=picture.width,
         height=picture.height,

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, Field
 
-from annotator import tallies, words
+from annotator import history, tallies, words
 from annotator.importing.matching import Arrival
 from annotator.importing.texts import new_captions, new_questions
 from annotator.models import Batch, Image, Job, Photo, WordRow
@@ -41,12 +41,12 @@ def store(
     changed = {image.key for image in new}
     Image.objects.bulk_create(new)
     Job.objects.bulk_create(Job(project_id=image.project_id, image=image) for image in new)
-    locked = Job.objects.select_for_update(no_key=True).order_by("-pk")
+    locked = Job.objects.filter(kind=Job.Kind.MAIN).select_for_update(no_key=True).order_by("-pk")
     jobs = {job.image_id: job for job in locked.filter(image__in=[a.image for a in arrivals])}
     stored = words.words_at({job.pk: job.revision for job in jobs.values() if job.word_count})
     edited = set(Batch.objects.filter(job__in=jobs.values()).values_list("job", flat=True))
 
-    additions, final = [], {}
+    additions, final, moved = [], {}, []
     for arrival in arrivals:
         image, job = arrival.image, jobs[arrival.image.pk]
         job.image = image
@@ -65,6 +65,8 @@ def store(
             present = present + missing
         if arrival.photo or before != (image.size, image.split, image.licence, job.state):
             changed.add(image.key)
+        if job.state != before[-1]:
+            moved.append(job.pk)
         if image.key in changed:
             final[job] = present
 
@@ -75,8 +77,9 @@ def store(
     changed.update(row.image.key for row in captions)
     images = [arrival.image for arrival in arrivals if arrival.image.key in changed]
     _update(images, "name", "path", "photo", "width", "height", "split", "licence", "frame")
-    fields = "state", "submitted_at", "revision", "word_count", "words_made"
+    fields = "state", "assignee", "submitted_at", "revision", "word_count", "words_made"
     _update([jobs[image.pk] for image in images], *fields)
+    history.transitions_record(moved, by=None, note="Imported")
     added = sum(len(missing) for _, missing in additions)
     return {
         "images": len(changed),
@@ -108,7 +111,8 @@ def _take(
 ) -> list[Word]:
     """Returns the record's words that are to be added, and moves the job to its new state."""
     image, was = job.image, job.state
-    touched = edited or job.assignee_id is not None or job.audited or was == Job.State.REMOVED
+    held = job.assignee_id is not None and was != Job.State.OPEN
+    touched = edited or held or job.audited or was == Job.State.REMOVED
     try:
         missing = _missing_words(record, image, present, findings, touched=touched)
     except InputError as error:
@@ -206,5 +210,5 @@ def _advance(job: Job, state: Job.State, *, has_new_words: bool) -> None:
     """Never back, unless words were added: those must not pass as accepted unless so imported."""
     order = list(_STATES.values())
     if has_new_words or order.index(state) > order.index(Job.State(job.state)):
-        job.state = state
+        job.state, job.assignee = state, None
         job.submitted_at = None if state == Job.State.OPEN else timezone.now()

@@ -1,24 +1,24 @@
-"""Pages for looking at the data: the photo grid, word search and statistics."""
+"""Pages for looking at the data: the photo grid, statistics, and what a version changed."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import BadRequest
-from django.db.models import F, Func
+from django.db.models import F, Func, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
 
 from annotator import jobs, tallies
 from annotator.changes import export_changes
 from annotator.exports import export_get
-from annotator.models import Export
+from annotator.models import Export, Job, Transition
 from annotator.search import words_search
 from annotator.selection import Selection
 from core import access
 from core.api import Text
 from core.errors import NotFound
 from core.models import Project, Role
-from core.pages import render_in_project
+from core.pages import query, render_in_project
 from textocr import statistics
 from textocr.errors import InputError
 from textocr.formats import documents
@@ -48,30 +48,20 @@ class _Grid(Selection):
     after: int = Field(0, ge=0, lt=2**63)
 
 
-class _Search(BaseModel):
-    text: Text = Field("", max_length=256)
-    spelling: Text = ""
-    after: int = Field(0, ge=0, lt=2**63)
-
-
 class _Comparison(BaseModel):
     old: int | None = Field(None, alias="from")
     after: int = Field(0, ge=0, lt=2**31)
 
 
-def _query[Query: BaseModel](request: HttpRequest, model: type[Query]) -> Query:
-    try:
-        return documents.check(model, request.GET.dict())
-    except InputError as error:
-        raise BadRequest(error) from None
-
-
 def images(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project(access.signed_in(request), Role.AUDITOR, project_id)
-    chosen = _query(request, _Grid)
+    chosen = query(request, _Grid)
     matching = chosen.jobs(project)
-    later = matching.filter(pk__gt=chosen.after).select_related("image", "assignee").order_by("pk")
-    page = list(later[: _PER_PAGE + 1])
+    later = matching.filter(image__gt=chosen.after).select_related("image", "assignee")
+    if chosen.state == Job.State.SKIPPED:
+        last = Transition.objects.filter(job=OuterRef("pk")).order_by("-pk")
+        later = later.annotate(reason=Subquery(last.values("note")[:1]))
+    page = list(later.order_by("image")[: _PER_PAGE + 1])
     tags = project.images.exclude(tags=[]).annotate(tag=Func(F("tags"), function="unnest"))
     return render_in_project(
         request,
@@ -79,10 +69,11 @@ def images(request: HttpRequest, project_id: int) -> HttpResponse:
         "annotator/images.html",
         chosen=chosen,
         page=page[:_PER_PAGE],
-        more=page[-2].pk if len(page) > _PER_PAGE else None,
+        more=page[-2].image_id if len(page) > _PER_PAGE else None,
         total=matching.count(),
         filters=chosen.model_dump(exclude={"ids", "after"}).items(),
         splits=(*SPLITS, "none"),
+        golds=("exam", "hidden"),
         states=jobs.State.values,
         members=project.members.order_by("user__username").values_list("user__username", flat=True),
         tags=sorted(tags.values_list("tag", flat=True).distinct()),
@@ -90,33 +81,18 @@ def images(request: HttpRequest, project_id: int) -> HttpResponse:
     )
 
 
-def search(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = access.project(access.signed_in(request), Role.AUDITOR, project_id)
-    query = _query(request, _Search)
-    text, after = query.text.strip(), (query.spelling, query.after)
-    found = words_search(project.pk, text, after, _PER_PAGE + 1) if text else []
-    return render_in_project(
-        request,
-        project,
-        "annotator/search.html",
-        text=text,
-        found=found[:_PER_PAGE],
-        more=found[-2] if len(found) > _PER_PAGE else None,
-    )
-
-
 def changes(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     export = export_get(access.signed_in(request), project_id, number)
-    query = _query(request, _Comparison)
+    wanted = query(request, _Comparison)
     frozen = Export.objects.filter(project=project_id, counts__isnull=False)
     others = frozen.exclude(pk=export.pk).order_by("number")
     old = (
-        others.filter(number=query.old) if query.old else others.filter(number__lt=number)
+        others.filter(number=wanted.old) if wanted.old else others.filter(number__lt=number)
     ).last()
     if old is None or export.counts is None:
         raise NotFound
-    counts, listed = export_changes(old, export, query.after, _PER_PAGE)
-    following = query.after + _PER_PAGE
+    counts, listed = export_changes(old, export, wanted.after, _PER_PAGE)
+    following = wanted.after + _PER_PAGE
     return render_in_project(
         request,
         export.project,

@@ -2,24 +2,48 @@ from django.http import HttpRequest, HttpResponse
 
 from annotator import jobs
 from annotator.endpoints.jobs import describe_job
-from annotator.models import Import
+from annotator.guidelines import guidelines_html, guidelines_of
+from annotator.models import Import, Job, Transition
+from pydantic import BaseModel, Field
 from core import access
 from core.models import Role
-from core.pages import render_in_project
+from core.pages import query, render_in_project
 from textocr import limits
 from textocr.formats.reading import FORMATS
 
 
-def job(request: HttpRequest, job_id: int) -> HttpResponse:
-    """The editor. The job is in the page, so that nothing waits for a second request."""
-    user = access.signed_in(request)
-    job = jobs.job_get(user=user, job_id=job_id)
-    start = {
-        "job": describe_job(job, user),
-        "user": user.pk,
-        "limits": {"points": limits.MAX_WORD_POINTS, "characters": limits.MAX_WORD_CHARACTERS},
-    }
-    return render_in_project(request, job.project, "annotator/editor.html", job=job, start=start)
+class _Version(BaseModel):
+    version: int | None = Field(None, ge=1, lt=2**31)
+
+
+def guidelines(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project(access.signed_in(request), Role.ANNOTATOR, project_id)
+    shown = guidelines_of(project.pk, query(request, _Version).version)
+    versions = [
+        *project.guidelines.select_related("author").defer("text").order_by("-version"),
+        guidelines_of(project.pk, 1),
+    ]
+    return render_in_project(
+        request,
+        project,
+        "annotator/guidelines.html",
+        shown=shown,
+        html=guidelines_html(shown),
+        versions=versions,
+    )
+
+
+def history(request: HttpRequest, job_id: int) -> HttpResponse:
+    rows = Job.objects.select_related("image")
+    job = access.fetch(access.signed_in(request), Role.AUDITOR, rows, pk=job_id)
+    transitions = Transition.objects.filter(job__image=job.image_id).order_by("pk")
+    return render_in_project(
+        request,
+        job.project,
+        "annotator/history.html",
+        job=job,
+        transitions=transitions.select_related("job", "by", "holder"),
+    )
 
 
 def imports(request: HttpRequest, project_id: int) -> HttpResponse:

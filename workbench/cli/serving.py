@@ -8,6 +8,7 @@ from http.client import HTTPConnection
 
 from annotator.models import Export
 from core import accounts
+from ml.assist.models import Sweep
 from ml.runs.models import Run
 from textocr.errors import InputError
 from workbench import home
@@ -16,7 +17,7 @@ from workbench.embedded import postgres
 from workbench.embedded.children import children
 
 _HOST = "127.0.0.1"
-_QUEUES = (Export.queue, Run.queue)
+_QUEUES = (Export.queue, Sweep.queue, Run.queue)
 _PORT_SECONDS = 5  # the web server of a killed `up` takes a moment to let go
 
 

@@ -73,8 +73,8 @@ def _become(kind: str, argument: str, parent: str) -> None:
 
     from workbench.startup import django_setup
 
-    if argument == "gpu":
-        os.nice(10)  # on a CPU, training must not slow the people who are working
+    if argument != "default":
+        os.nice(15)  # training and pre-labelling must not slow the people who are working
     django_setup()
     from workbench.celery import work
 

@@ -21,7 +21,7 @@ def up(
 
 @app.command()
 def worker(
-    queue: Annotated[list[str], Option(help="default or gpu. May be repeated.")],
+    queue: Annotated[list[str], Option(help="default, assist or gpu. May be repeated.")],
 ) -> None:
     """Run a Celery worker for the named queues."""
     with opened():

@@ -1,0 +1,36 @@
+"""Every change of a job's state or holder goes on record."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from annotator.models import Job, Transition
+from core.models import User
+
+
+def locked_ids(jobs: QuerySet[Job]) -> list[int]:
+    locked = jobs.select_for_update(no_key=True, of=["self"]).order_by("-pk")
+    return [job.pk for job in locked.only("pk", "project")]
+
+
+@transaction.atomic(savepoint=False)
+def jobs_move(jobs: QuerySet[Job], *, by: User | None, note: str = "", **fields: Any) -> list[int]:
+    """Set these fields of each job. Returns their ids."""
+    if ids := locked_ids(jobs):
+        Job.objects.filter(pk__in=ids).update(**fields)
+        transitions_record(ids, by=by, note=note)
+    return ids
+
+
+def transitions_record(job_ids: Collection[int], *, by: User | None, note: str = "") -> None:
+    """Call once the jobs have been saved in their new state."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""INSERT INTO {Transition._meta.db_table}
+                    (project_id, job_id, state, holder_id, revision, by_id, note)
+                SELECT project_id, id, state, assignee_id, revision, %s, %s
+                FROM {Job._meta.db_table} WHERE id = ANY(%s)""",
+            [by and by.pk, note, list(job_ids)],
+        )

@@ -1,0 +1,1 @@
+"""The API of reviews, suspects and quality control."""

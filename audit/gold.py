@@ -1,0 +1,112 @@
+"""Gold images: work whose right words are known, hidden among the rest."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator import queue, words
+from annotator.models import Image, Job, WordRow
+from audit import issues
+from audit.models import Policy, Submission, Trial
+from audit.sampling import lots
+from core.models import User
+from textocr import differences
+from textocr.errors import InputError
+from textocr.word import Word, make_word
+
+_MOST_PLANTED = 3
+# Plain to anyone who looks: no I for l, or O for 0.
+_ALPHABETS = ("abdefghkmnprstuy", "ABDEFGHKMNPRSTUY", "2345679")
+
+
+def gold_set(jobs: QuerySet[Job], use: str) -> int:
+    """`use` is `exam`, `hidden` or, to take the mark off, empty."""
+    if use:
+        jobs = jobs.filter(state=Job.State.ACCEPTED, image__photo__isnull=False)
+    if use == "hidden":
+        # An exam has shown its answers.
+        jobs = jobs.exclude(pk__in=Trial.objects.exclude(exam=None).values("gold_job"))
+    if use and not jobs.exists():
+        raise InputError(
+            "Only an accepted image with a photo can be gold, and not hidden once an exam used it."
+        )
+    return Image.objects.filter(pk__in=jobs.values("image")).exclude(gold=use).update(gold=use)
+
+
+def gold_usable(project_id: int, use: str) -> QuerySet[Job]:
+    """The accepted jobs of such images."""
+    return Job.objects.filter(image__project=project_id, image__gold=use, state=Job.State.ACCEPTED)
+
+
+def trial_create(gold: Job, user: User, exam_id: int | None = None) -> Job:
+    job = Job.objects.create(
+        kind=Job.Kind.TEST, project_id=gold.project_id, image_id=gold.image_id, assignee=user
+    )
+    Trial.objects.create(job=job, gold_job=gold, gold_revision=gold.revision, exam_id=exam_id)
+    return job
+
+
+def job_or_hidden_gold(user: User, policy: Policy, job: Job) -> Job:
+    """Now and then, a gold image that the user has never seen, made to look like this job."""
+    if job.times_returned or lots.random() >= policy.gold_rate:
+        return job
+    unseen = gold_usable(job.project_id, "hidden").exclude(queue.has_seen_image(user))
+    if not (gold := unseen.order_by("?").first()):
+        return job
+    test = trial_create(gold, user)
+    if job.word_count:
+        draft = {uuid.uuid4(): word for word in _plant(test.trial, truth_of(test.trial))}
+        words.words_revise(test, draft, WordRow.Source.IMPORTED)
+    return test
+
+
+def truth_of(trial: Trial) -> list[Word]:
+    return list(words.words_at({trial.gold_job_id: trial.gold_revision})[trial.gold_job_id].values())
+
+
+def with_planted(job: Job, suggestions: list[Word]) -> list[Word]:
+    """On hidden gold, a few of the right suggestions are misspelt; the same ones each time."""
+    if job.kind != Job.Kind.TEST:
+        return suggestions
+    with transaction.atomic():
+        trial = Trial.objects.select_for_update().get(job=job)
+        if trial.planted is None:
+            return _plant(trial, suggestions)
+    wrong = {word.points: word for word in (make_word(**fields) for fields in trial.planted)}
+    return [wrong.get(word.points, word) for word in suggestions]
+
+
+def _plant(trial: Trial, shown: Sequence[Word]) -> list[Word]:
+    right = [m.given for m in differences.compare(shown, truth_of(trial)) if m.fault is None]
+    fit = [n for n in right if n is not None and shown[n].text[:2].isalnum() and shown[n].text[2:]]
+    chosen = lots.sample(fit, min(len(fit), _MOST_PLANTED, 1 + len(fit) // 8))
+    wrong = {n: replace(shown[n], text=_misspelt(shown[n].text)) for n in chosen}
+    trial.planted = [word.fields() for word in wrong.values()]
+    trial.save()
+    return [wrong.get(n, word) for n, word in enumerate(shown)]
+
+
+def _misspelt(text: str) -> str:
+    at = lots.choice([n for n, character in enumerate(text) if character.isalnum()])
+    alphabet = _ALPHABETS[2 if text[at].isdigit() else text[at].isupper()]
+    return text[:at] + lots.choice(alphabet.replace(text[at], "")) + text[at + 1 :]
+
+
+def trial_grade(submission: Submission, policy: Policy) -> None:
+    trial, by_id = submission.job.trial, words.words_of(submission.job)
+    given, truth = list(by_id.values()), truth_of(trial)
+    matches = differences.grade(given, truth)
+    agreement = differences.agreement(matches)
+    submission.outcome, submission.decided_at = Submission.Outcome.GRADED, timezone.now()
+    submission.agreement = list(agreement)
+    submission.faults = sum(match.fault is not None for match in matches)
+    submission.passed = None if trial.exam_id else agreement.f >= policy.pass_mark
+    submission.save()
+    issues.issues_of_matches(matches, by_id, truth, job=submission.job, submission=submission)
+    planted = [make_word(**fields) for fields in trial.planted or ()]
+    trial.swallowed = sum(match.fault is None for match in differences.compare(planted, given))
+    trial.save()

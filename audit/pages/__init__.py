@@ -1,0 +1,1 @@
+"""The pages of reviews, the word grid, consensus and scorecards."""

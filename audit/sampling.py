@@ -1,0 +1,106 @@
+"""Which submissions are audited, and what that says of the others."""
+
+import random
+from itertools import takewhile
+
+from django.db.models import Count, Exists, OuterRef, Q, Sum
+from django.db.models.functions import Now
+
+from annotator import jobs
+from annotator.models import Export, Job
+from audit.issues import submission_of
+from audit.models import Policy, Submission
+from core.models import User
+from django.contrib.postgres.expressions import ArraySubquery
+from textocr import estimates
+
+# After this many passes in a row the chance of an audit starts to fall, by half every five more.
+_PROBATION, _HALVING = 10, 5
+_LONGEST_RECORD = 60
+# A suspect from this score has its image audited, drawn or not.
+SUSPICIOUS = 0.7
+# An accepted submission still counts as a failure if more than this share of it was corrected.
+_TOLERATED = 0.05
+
+Outcome = Submission.Outcome
+# Seeded by the system, so that nobody can foresee a draw.
+lots = random.SystemRandom()
+
+
+def audit_chances(policy: Policy, user_ids: list[int]) -> dict[int, float]:
+    """Each person's chance of having their next submission drawn."""
+    record = Submission.objects.filter(
+        project=policy.project_id, annotator=OuterRef("pk"), passed__isnull=False
+    ).order_by("-decided_at")
+    people = User.objects.filter(pk__in=user_ids)
+    latest = ArraySubquery(record.values("passed")[:_LONGEST_RECORD])
+    chances = {}
+    for user_id, results in people.values_list("pk", latest):
+        earned = len(list(takewhile(bool, results))) - _PROBATION
+        chances[user_id] = max(policy.audit_rate, min(1, 0.5 ** (earned / _HALVING)))
+    return chances
+
+
+def submission_draw(submission: Submission, policy: Policy) -> None:
+    (submission.chance,) = audit_chances(policy, [submission.annotator_id]).values()
+    submission.drawn = lots.random() < submission.chance
+
+
+def submission_settle(job: Job) -> None:
+    """Once a locked job's words have been scored, accept it if nothing calls for an audit."""
+    waiting = job.submissions.filter(outcome="", revision=job.revision)
+    waiting.update(suspicious=job.suspicion >= SUSPICIOUS)
+    if job.state != Job.State.SUBMITTED or job.audited:
+        return
+    if waiting.filter(drawn=False, suspicious=False).update(
+        outcome=Outcome.UNSEEN, decided_at=Now()
+    ):
+        jobs.job_accept(job=job, by=None, audited=False, note="Not drawn for audit")
+
+
+def submission_judge(job_id: int, outcome: Outcome) -> None:
+    """Put an audit on the annotator's record. Only a job's first audit measures their work."""
+    if not (submission := submission_of(job_id)):
+        return
+    faults, returned = submission.issues.count(), outcome == Outcome.RETURNED
+    row = Submission.objects.filter(pk=submission.pk)
+    row.update(unread=not returned and faults > submission.faults)
+    if submission.outcome in ("", Outcome.UNSEEN):
+        failed = returned or faults > max(1, _TOLERATED * submission.words)
+        passed = False if failed else (submission.first or None)
+        row.update(outcome=outcome, decided_at=Now(), faults=faults, passed=passed)
+
+
+def export_estimate(export: Export) -> None:
+    """An audited image is taken to hold no fault, so the faults are those of the unseen ones."""
+    handed_in = Submission.objects.filter(job=OuterRef("job"))
+    items = export.items.alias(here=Q(job__passed_audit=True) | Q(Exists(handed_in)))
+    unseen = Q(here=True, job__passed_audit=False)
+    counts = items.aggregate(
+        imported=Count("pk", filter=Q(here=False)),
+        known=Count("pk", filter=Q(here=True)),
+        known_words=Sum("job__word_count", filter=Q(here=True), default=0),
+        unseen=Count("pk", filter=unseen),
+        unseen_words=Sum("job__word_count", filter=unseen, default=0),
+    )
+    if not counts["known"]:
+        return
+    drawn = Submission.objects.filter(
+        project=export.project_id,
+        drawn=True,
+        chance__lt=1,
+        suspicious=False,
+        outcome__in=(Outcome.ACCEPTED, Outcome.RETURNED),
+    )
+    sample = [estimates.Audited(*row) for row in drawn.values_list("chance", "words", "faults")]
+    share = counts["unseen_words"] / max(counts["known_words"], 1)
+    rate, low, high = estimates.fault_rate(sample) if sample else (0, 0, 0)
+    estimate = estimates.Estimate(
+        rate=None if counts["unseen"] and not sample else rate * share,
+        low=low * share,
+        high=high * share,
+        audited=len(sample),
+        unseen=counts["unseen"],
+        imported=counts["imported"],
+    )
+    Export.objects.filter(pk=export.pk).update(errors=estimate)

@@ -1,0 +1,64 @@
+"""What readers found on photos, kept so that each photo is read once."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from PIL import Image
+
+from ml.assist.models import Detection
+from ml.prelabel.found import Found
+from textocr.word import make_word
+
+if TYPE_CHECKING:
+    from ml.prelabel.engine import Engine
+
+_loading = threading.Lock()
+
+
+def engine() -> "Engine":
+    with _loading:
+        return _engine()
+
+
+@cache
+def _engine() -> "Engine":
+    from ml.prelabel.engine import Engine  # slow to import, and most requests never need it
+
+    return Engine.configured()
+
+
+def reader_name(run_id: int | None = None) -> str:
+    """The pre-labeller's changes with its models, so that their results are not mixed."""
+    if run_id:
+        return f"run {run_id}"
+    models = (os.environ.get(f"TEXTOCR_{kind}", "") for kind in ("DETECTOR", "RECOGNISER"))
+    return " ".join(["pre-labeller", *models]).strip()
+
+
+@lru_cache(1)
+def _reader(run_id: int | None) -> Callable[[Image.Image], list[Found]]:
+    if run_id is None:
+        return engine().detect
+    return import_module("ml.runs.reading").run_reader(run_id)  # only a worker may load torch
+
+
+def detections_stored(photo_id: int, run_id: int | None = None) -> list[Found] | None:
+    rows = Detection.objects.filter(photo=photo_id, reader=reader_name(run_id))
+    stored = rows.values_list("found", flat=True).first()
+    return None if stored is None else [Found(make_word(**word), score) for word, score in stored]
+
+
+def detections_store(photo_id: int, run_id: int | None, found: Sequence[Found]) -> None:
+    rows = [[one.word.fields(), one.score] for one in found]
+    detection = Detection(photo_id=photo_id, reader=reader_name(run_id), found=rows)
+    Detection.objects.bulk_create([detection], ignore_conflicts=True)
+
+
+def detections_of(photo_id: int, picture: Image.Image, run_id: int | None = None) -> list[Found]:
+    if (found := detections_stored(photo_id, run_id)) is None:
+        detections_store(photo_id, run_id, found := _reader(run_id)(picture))
+    return found

@@ -1,0 +1,31 @@
+"""Queue the background work. It is done in `sweeping`, which only workers import."""
+
+from django.db import transaction
+
+from annotator.models import ExportItem
+from audit import suspects
+from core import background
+from ml.assist.models import Sweep
+from ml.runs.models import Run
+
+
+@transaction.atomic(savepoint=False)
+def sweep_request(project_id: int, *, accepted_too: bool = False) -> None:
+    """A sweep that has not begun will see what the caller's transaction has done."""
+    queued = Sweep.objects.filter(project=project_id, state=Sweep.State.QUEUED, run=None)
+    # The lock keeps it from beginning until we commit. A second sweep would be harmless.
+    waiting = queued.select_for_update(no_key=True, skip_locked=True).first()
+    if waiting is None:
+        background.send(Sweep.objects.create(project_id=project_id, accepted_too=accepted_too))
+    elif accepted_too:
+        queued.filter(pk=waiting.pk).update(accepted_too=True)
+
+
+def sweep_run(run: Run) -> None:
+    """Have a trained spotter look over the export that it was trained on."""
+    if run.model == Run.Model.SPOTTER:
+        background.send(Sweep.objects.create(project_id=run.project_id, run=run))
+
+
+def sweep_latest(project_id: int) -> Sweep | None:
+    return Sweep.objects.filter(project=project_id, run=None).order_by("pk").last()

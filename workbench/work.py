@@ -1,0 +1,70 @@
+"""A job as the editor gets it: its words, the audit's feedback, and the machine's help."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from pydantic import BaseModel, Field
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator import jobs
+from annotator.endpoints.jobs import LIMITS, describe_job, describe_photo
+from annotator.guidelines import guidelines_version
+from annotator.models import Job
+from audit import dealing, exams, issues
+from core import access
+from core.api import body
+from core.models import Role, User
+from core.pages import render_in_project
+from ml.assist import helping
+
+_NO_HELP: dict[str, Any] = {"kinds": [], "suggestions": []}
+
+
+class Upcoming(BaseModel):
+    after: int = Field(gt=0, lt=2**63)
+
+
+def describe_work(job: Job, user: User) -> dict[str, Any]:
+    described = describe_job(job, user)
+    current = issues.issues_current(job, for_auditor=not described["yours"])
+    corrected = issues.jobs_corrected(job.project_id, user).exclude(pk=job.pk).first()
+    return {
+        **described,
+        "help": helping.help_describe(job) if described["editable"] else _NO_HELP,
+        "issues": issues.issues_describe(current),
+        "exam": exams.exam_describe(job),
+        "guidelines": guidelines_version(job.project_id),
+        "corrected": corrected and corrected.get_absolute_url(),
+    }
+
+
+@api_view(["POST"])
+def next_job(request: Request, project_id: int) -> Response:
+    user = access.signed_in(request)
+    access.project(user, Role.ANNOTATOR, project_id)
+    return Response(describe_work(dealing.job_deal(project_id=project_id, user=user), user))
+
+
+@api_view(["POST"])
+def upcoming(request: Request, project_id: int) -> Response:
+    """Reserve the job to follow the one in hand, and say where its photo is."""
+    user = access.signed_in(request)
+    access.project(user, Role.ANNOTATOR, project_id)
+    after = body(request, Upcoming).after
+    return Response(describe_photo(dealing.job_deal(project_id=project_id, user=user, after=after)))
+
+
+@api_view(["GET"])
+def job_detail(request: Request, job_id: int) -> Response:
+    user = access.signed_in(request)
+    return Response(describe_work(jobs.job_get(user=user, job_id=job_id), user))
+
+
+def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
+    """The editor. The job is in the page, so that nothing waits for a second request."""
+    user = access.signed_in(request)
+    job = jobs.job_get(user=user, job_id=job_id)
+    start = {"job": describe_work(job, user), "user": user.pk, "limits": LIMITS}
+    return render_in_project(request, job.project, "annotator/editor.html", job=job, start=start)
