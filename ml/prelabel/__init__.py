@@ -1,0 +1,1 @@
+"""The offline pre-labeller, and the suspicion scores built on it. No torch, no Django."""
