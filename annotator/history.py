@@ -32,5 +32,5 @@ def transitions_record(job_ids: Collection[int], *, by: User | None, note: str =
                     (project_id, job_id, state, holder_id, revision, by_id, note)
                 SELECT project_id, id, state, assignee_id, revision, %s, %s
                 FROM {Job._meta.db_table} WHERE id = ANY(%s)""",
-            [by and by.pk, note, list(job_ids)],
+            [by.pk if by else None, note, list(job_ids)],
         )

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -166,9 +167,13 @@ def job_reopen(*, job: Job, by: User, note: str) -> None:
 def jobs_return(*, project_id: int, job_ids: list[int], by: User) -> int:
     """Each goes back to its annotator or, if it has none in the project, to the open queue."""
     finished = Job.objects.filter(pk__in=job_ids, state__in=Job.FINISHED)
-    again = {"times_returned": F("times_returned") + 1, "audited": True, "passed_audit": False}
+    again: dict[str, Any] = {
+        "times_returned": F("times_returned") + 1,
+        "audited": True,
+        "passed_audit": False,
+    }
     present = User.objects.filter(Q(memberships__project=project_id) | Q(is_superuser=True))
-    held = {"state": State.RETURNED, "lease_until": Now() + queue.RETURNED_LEASE}
+    held: dict[str, Any] = {"state": State.RETURNED, "lease_until": Now() + queue.RETURNED_LEASE}
     ids = history.jobs_move(finished.filter(assignee__in=present), by=by, **held, **again)
     ids += history.jobs_move(
         finished, by=by, note="Returned", state=State.OPEN, assignee=None, **again

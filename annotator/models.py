@@ -52,7 +52,10 @@ class Image(models.Model):
     gold = models.CharField(default="")  # `exam` or `hidden`, if its words test annotators
 
     class Meta:
-        indexes = [models.Index(fields=["project"], condition=~Q(tags=[]), name="image_tagged"), models.Index(fields=["project", "gold"], condition=~Q(gold=""), name="image_gold")]
+        indexes = [
+            models.Index(fields=["project"], condition=~Q(tags=[]), name="image_tagged"),
+            models.Index(fields=["project", "gold"], condition=~Q(gold=""), name="image_gold"),
+        ]
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_image_per_key")]
 
     @property
@@ -102,7 +105,7 @@ class Job(models.Model):
     touched_at = models.DateTimeField(null=True)
     active_seconds = models.FloatField(default=0)  # of work since it was last claimed or submitted
     checked = models.IntegerField(default=-1)  # the revision whose words were scored for audit
-    suspicion = models.FloatField(default=0)  # its worst word's score; audit takes the highest first
+    suspicion = models.FloatField(default=0)  # its worst word's score, which orders the audit
     times_returned = models.PositiveIntegerField(default=0)
     revision = models.PositiveIntegerField(default=0)
     word_count = models.PositiveIntegerField(default=0)
@@ -324,7 +327,10 @@ class ExportItem(models.Model):
     leaked = models.BooleanField()  # a near-duplicate is in another split, so it is not scored
 
     class Meta:
-        indexes = [models.Index(fields=["export", "job"], name="export_pins"), models.Index(fields=["export", "id"], name="export_order")]
+        indexes = [
+            models.Index(fields=["export", "job"], name="export_pins"),
+            models.Index(fields=["export", "id"], name="export_order"),
+        ]
 
 
 class Download(Task):

@@ -24,7 +24,7 @@ def queue_lock(user: User) -> None:
     User.objects.select_for_update(no_key=True).get(pk=user.pk)
 
 
-@transaction.atomic(savepoint=False)
+@transaction.atomic
 def job_next(
     *,
     project_id: int,

@@ -9,7 +9,9 @@ from django.db import connection
 from annotator.models import Job, Spelling, WordRow
 
 
-def words_search(project_id: int, text: str, after: tuple[str, int], most: int, annotator: int | None = None) -> list[WordRow]:
+def words_search(
+    project_id: int, text: str, after: tuple[str, int], most: int, annotator: int | None = None
+) -> list[WordRow]:
     """Current words that contain `text` in any case, shortest first, following `after`.
 
     Each has its `spelling`, which with its id is the `after` of the next page.
@@ -42,8 +44,8 @@ def words_search(project_id: int, text: str, after: tuple[str, int], most: int, 
                 "spelling": spelling,
                 "row": row_id,
                 "main": Job.Kind.MAIN,
-"removed": Job.State.REMOVED,
-"annotator": annotator,
+                "removed": Job.State.REMOVED,
+                "annotator": annotator,
                 "most": most,
             },
         )

@@ -38,7 +38,9 @@ class Selection(BaseModel):
             "image__tags__contains": [self.tag] if self.tag else None,
             "image__batch__name": self.batch,
         }
-        jobs = project.jobs.filter(kind=Job.Kind.MAIN).filter(**{name: value for name, value in wanted.items() if value})
+        jobs = project.jobs.filter(kind=Job.Kind.MAIN).filter(
+            **{name: value for name, value in wanted.items() if value}
+        )
         if self.split:
             jobs = jobs.filter(image__split="" if self.split == "none" else self.split)
         if self.gold:
@@ -69,7 +71,11 @@ def jobs_prioritise(jobs: QuerySet[Job], project: Project) -> int:
 @transaction.atomic
 def jobs_remove(jobs: QuerySet[Job], project: Project, by: User) -> int:
     """Out of the queues and of later versions. The words stay, as do earlier versions."""
-    removal = {"state": State.REMOVED, "state_before_removal": F("state"), "lease_until": None}
+    removal: dict[str, Any] = {
+        "state": State.REMOVED,
+        "state_before_removal": F("state"),
+        "lease_until": None,
+    }
     ids = jobs_move(jobs.exclude(state=State.REMOVED), by=by, **removal)
     jobs_withdraw(project.jobs.filter(image__jobs__in=ids), by=by, note="Its image was removed")
     tallies.tallies_refresh(project.pk, ids)
@@ -81,7 +87,9 @@ def jobs_restore(jobs: QuerySet[Job], project: Project, by: User) -> int:
     """Finished work is as it was. Unfinished and skipped work is open to anyone."""
     aside = jobs.filter(state__in=(State.REMOVED, State.SKIPPED))
     restore = partial(jobs_move, by=by, note="Restored", state_before_removal="")
-    ids = restore(aside.filter(state_before_removal__in=Job.FINISHED), state=F("state_before_removal"))
+    ids = restore(
+        aside.filter(state_before_removal__in=Job.FINISHED), state=F("state_before_removal")
+    )
     ids += restore(aside, state=State.OPEN, assignee=None)
     tallies.tallies_refresh(project.pk, ids)
     return len(ids)

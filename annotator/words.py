@@ -42,8 +42,12 @@ def words_at(revisions: Mapping[int, int]) -> dict[int, dict[str, Word]]:
     return found
 
 
+def words_as_of(job_id: int, revision: int) -> dict[str, Word]:
+    return words_at({job_id: revision})[job_id]
+
+
 def words_of(job: Job) -> dict[str, Word]:
-    return words_at({job.pk: job.revision})[job.pk]
+    return words_as_of(job.pk, job.revision)
 
 
 def word_of(row: WordRow) -> Word:
@@ -55,7 +59,10 @@ def describe(words: Mapping[str, Word]) -> list[dict[str, Any]]:
 
 
 def words_revise(
-    job: Job, edits: Mapping[UUID, Word | None], source: WordRow.Source, suggested: Collection[UUID] = ()
+    job: Job,
+    edits: Mapping[UUID, Word | None],
+    source: WordRow.Source,
+    suggested: Collection[UUID] = (),
 ) -> None:
     """Make the job's next revision. None deletes a word. The caller locks the job and saves it."""
     job.revision += 1

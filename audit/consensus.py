@@ -1,4 +1,4 @@
-"""Second opinions: the same image by other people. Where they differ, the word becomes a suspect."""
+"""Second opinions: the same image by other people. A word that they differ on is a suspect."""
 
 from collections import Counter, defaultdict
 from datetime import timedelta
@@ -78,7 +78,7 @@ def opinion_compare(submission: Submission) -> None:
     image_jobs = Job.objects.filter(image=submission.job.image_id)
     main = jobs.job_locked(image_jobs.get(kind=Job.Kind.MAIN).pk)
     first = main.submissions.order_by("pk").values_list("revision", flat=True).first()
-    theirs = list(words.words_at({main.pk: main.revision if first is None else first})[main.pk].values())
+    theirs = list(words.words_as_of(main.pk, main.revision if first is None else first).values())
     given = list(words.words_of(submission.job).values())
     matches = differences.grade(given, theirs)
     submission.agreement = list(differences.agreement(matches))
@@ -99,20 +99,23 @@ def _disagreements(ours: list[Word], opinions: dict[str, list[Word]]) -> list[Su
     dissent: dict[int, dict[str, tuple[Fault, Word | None]]] = defaultdict(dict)
     known = list(ours)  # and the words that only others have, so that they are named once
     for name, theirs in opinions.items():
-        for match in differences.compare(known, theirs):
-            word = None if match.right is None else theirs[match.right]
-            if match.given is None and word and word.legible:
-                dissent[len(known)][name] = Fault.MISSING, word
+        for ours_at, theirs_at, fault in differences.compare(known, theirs):
+            word = None if theirs_at is None else theirs[theirs_at]
+            readable = word is not None and word.legible
+            if ours_at is None and word and readable:
+                ours_at = len(known)
                 known.append(word)
-            elif match.given is not None and match.given >= len(ours):
-                if word:
-                    dissent[match.given][name] = Fault.MISSING, word
-            elif match.given is not None and match.fault:
-                if known[match.given].legible or (word and word.legible):
-                    dissent[match.given][name] = match.fault, word
+            if ours_at is None:
+                continue
+            if ours_at >= len(ours):
+                fault = Fault.MISSING if readable else None
+            if fault and (readable or known[ours_at].legible):
+                dissent[ours_at][name] = fault, word
     found = []
     for n, views in dissent.items():
-        usual = Counter((fault, word and word.text) for fault, word in views.values()).most_common(1)
+        usual = Counter((fault, word and word.text) for fault, word in views.values()).most_common(
+            1
+        )
         fault, word = next((f, w) for f, w in views.values() if (f, w and w.text) == usual[0][0])
         detail = "; ".join(
             f"{name} {_SAYS[f].format(w and (w.text or 'unreadable'))}"

@@ -67,7 +67,7 @@ def exam_refusal(policy: Policy, user: User) -> Conflict:
     exam = exam_of(policy.project_id, user)
     return Conflict(
         "exam_failed",
-        f"You scored {exam and exam.score or 0:.0%} in the exam, and {policy.pass_mark:.0%} is "
+        f"You scored {(exam and exam.score) or 0:.0%} in the exam, and {policy.pass_mark:.0%} is "
         "needed. Read the guidelines, and ask an admin for another try.",
     )
 
@@ -75,9 +75,7 @@ def exam_refusal(policy: Policy, user: User) -> Conflict:
 def exam_conclude(exam: Exam, policy: Policy) -> None:
     """Once its images are done, or there are no more. A skipped one counts as it was left."""
     trials = list(exam.trials.exclude(job__state=Job.State.REMOVED).select_related("job"))
-    left = gold.gold_usable(exam.project_id, "exam").exclude(
-        pk__in=exam.trials.values("gold_job")
-    )
+    left = gold.gold_usable(exam.project_id, "exam").exclude(pk__in=exam.trials.values("gold_job"))
     if exam.state != State.SITTING or any(trial.job.state in Job.EDITABLE for trial in trials):
         return
     if len(trials) < exam.images and left.exists():

@@ -65,7 +65,7 @@ def job_or_hidden_gold(user: User, policy: Policy, job: Job) -> Job:
 
 
 def truth_of(trial: Trial) -> list[Word]:
-    return list(words.words_at({trial.gold_job_id: trial.gold_revision})[trial.gold_job_id].values())
+    return list(words.words_as_of(trial.gold_job_id, trial.gold_revision).values())
 
 
 def with_planted(job: Job, suggestions: list[Word]) -> list[Word]:

@@ -32,7 +32,7 @@ def issues_of_matches(
     right_ids: Sequence[str] | None = None,
     **fields: Any,
 ) -> None:
-    """An issue for each fault. It is pinned to the given word or, with `right_ids`, the right one."""
+    """An issue for each fault, pinned to the given word or, with `right_ids`, the right one."""
     ids, before = list(given), list(given.values())
     made = []
     for was, now, fault in matches:
@@ -56,7 +56,7 @@ def issues_of_corrections(review: Review, job: Job) -> None:
     """Say what the auditor changed, for the annotator to see. It takes the place of a bare mark."""
     if job.revision == review.revision:
         return
-    before, after = words.words_at({job.pk: review.revision})[job.pk], words.words_of(job)
+    before, after = words.words_as_of(job.pk, review.revision), words.words_of(job)
     was = {word_id: word for word_id, word in before.items() if after.get(word_id) != word}
     now = {word_id: word for word_id, word in after.items() if before.get(word_id) != word}
     matches = [
@@ -122,5 +122,7 @@ def issues_describe(issues: QuerySet[Issue]) -> list[dict[str, Any]]:
             "by": issue.author and issue.author.username,
             "replies": [{"by": r.author.username, "text": r.text} for r in issue.replies.all()],
         }
-        for issue in issues.select_related("author").prefetch_related(replies).order_by("created_at", "pk")
+        for issue in issues.select_related("author")
+        .prefetch_related(replies)
+        .order_by("created_at", "pk")
     ]

@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.urls import reverse
 
-from annotator.models import Image, Job, WordRow
+from annotator.models import Job, WordRow
 from core.models import Project, User
 
 

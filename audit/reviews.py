@@ -116,7 +116,9 @@ def review_edit(*, review: Review, auditor: User, edits: jobs.Edits) -> int:
 
 
 @transaction.atomic
-def review_decide(*, review: Review, auditor: User, verdict: Verdict, revision: int, dismiss: Collection[int] = ()) -> None:
+def review_decide(
+    *, review: Review, auditor: User, verdict: Verdict, revision: int, dismiss: Collection[int] = ()
+) -> None:
     job = review_renew(review=review, auditor=auditor)
     jobs.job_check_revision(job, revision)
     issues.issues_of_corrections(review, job)
@@ -129,7 +131,9 @@ def review_decide(*, review: Review, auditor: User, verdict: Verdict, revision: 
         if job.revision != review.revision:
             jobs.job_check_finished(job)
         jobs.job_accept(job=job, by=auditor, audited=True)
-        untaken = Job.objects.filter(image=job.image_id, kind=Job.Kind.OPINION, state=Job.State.OPEN)
+        untaken = Job.objects.filter(
+            image=job.image_id, kind=Job.Kind.OPINION, state=Job.State.OPEN
+        )
         jobs.jobs_withdraw(untaken, by=auditor, note="Its image was accepted")
     _close(Review.objects.filter(pk=review.pk), verdict, job.revision)
     sampling.submission_judge(job.pk, Submission.Outcome(verdict))
@@ -186,7 +190,9 @@ def jobs_reopen(*, chosen: QuerySet[Job], project_id: int, reason: str, by: User
     ]
     # A review in progress ends here, and its issues go back with the job.
     changing = [*decided, "final_revision"]
-    Review.objects.bulk_create(made, update_conflicts=True, unique_fields=["id"], update_fields=changing)
+    Review.objects.bulk_create(
+        made, update_conflicts=True, unique_fields=["id"], update_fields=changing
+    )
     about = {"project_id": project_id, "kind": issues.OTHER, "text": reason, "author": by}
     Issue.objects.bulk_create(Issue(review=r, job_id=r.job_id, **about) for r in made)
     return jobs.jobs_return(project_id=project_id, job_ids=ids, by=by)

@@ -3,6 +3,7 @@
 import random
 from itertools import takewhile
 
+from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Count, Exists, OuterRef, Q, Sum
 from django.db.models.functions import Now
 
@@ -11,7 +12,6 @@ from annotator.models import Export, Job
 from audit.issues import submission_of
 from audit.models import Policy, Submission
 from core.models import User
-from django.contrib.postgres.expressions import ArraySubquery
 from textocr import estimates
 
 # After this many passes in a row the chance of an audit starts to fall, by half every five more.

@@ -1,20 +1,20 @@
 """Each annotator's speed and accuracy, and the project's progress."""
 
 import csv
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import IO, Any
 
-from django.db.models import Count, F, Func, IntegerField, Max, Min, Q, QuerySet, Sum
+from django.db.models import Count, Func, IntegerField, Max, Min, Q, QuerySet, Sum
 from django.db.models.functions import TruncWeek
 from django.utils import timezone
 
 from annotator.models import Job
 from audit import sampling
 from audit.models import Exam, Issue, Policy, Submission
-from core.models import Project, Role, User
 from core import access
+from core.models import Project, Role, User
 from textocr.differences import Agreement, Fault
 
 Outcome = Submission.Outcome
@@ -96,9 +96,13 @@ def scorecards(project: Project, user_id: int | None) -> list[Scorecard]:
         card.weeks[monday] = Figures(Counter(row))
         card.sums.update(row)
     found = Issue.objects.filter(submission__in=work.exclude(outcome=""))
-    for user, kind, count in found.values_list("submission__annotator", "kind").annotate(n=Count("*")):
+    for user, kind, count in found.values_list("submission__annotator", "kind").annotate(
+        n=Count("*")
+    ):
         cards[user].faults[kind] = count
-    planted = Func("job__trial__planted", function="jsonb_array_length", output_field=IntegerField())
+    planted = Func(
+        "job__trial__planted", function="jsonb_array_length", output_field=IntegerField()
+    )
     tests = work.filter(_HIDDEN_GOLD).values_list("annotator")
     for user, shown, swallowed in tests.annotate(
         shown=Sum(planted, default=0), swallowed=Sum("job__trial__swallowed")
@@ -120,7 +124,12 @@ def mondays() -> list[date]:
 def scorecards_write(cards: list[Scorecard], out: IO[str]) -> None:
     """A row for each person in all, and then one for each of their weeks."""
     shares = "words_per_hour", "first_pass", "gold_f", "peer_f"
-    counts = {"images": "images", "words": "word_count", "audited": "audited", "gold_images": "gold"}
+    counts = {
+        "images": "images",
+        "words": "word_count",
+        "audited": "audited",
+        "gold_images": "gold",
+    }
     whole = "audit_chance", "planted", "swallowed"
     table = csv.writer(out)
     table.writerow(["annotator", "week", *counts, "active_hours", *shares, *whole, *Fault])
@@ -155,7 +164,7 @@ def progress(project: Project, counts: dict[str, int]) -> dict[str, Any]:
     days = max((now - recent["began"]) / timedelta(days=1), 1) if recent["accepted"] else None
     pace = days and recent["accepted"] / days
     finish = now + timedelta(days=min(left / pace, 36_500)) if pace and left else None
-    return {"since": since, "pace": pace, "finish": finish}
+    return {"since": since, "pace": pace, "left": left, "finish": finish}
 
 
 def _oldest(jobs: QuerySet[Job]) -> datetime | None:

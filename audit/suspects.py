@@ -92,7 +92,7 @@ def suspects_tidy(job: Job, since: int = 0) -> None:
     job.suspects.filter(row__closed__isnull=False).delete()
     if since < job.revision and (places := list(job.suspects.filter(row=None))):
         added = job.word_rows.filter(closed=None, added__gt=since).values_list("points", flat=True)
-        filled = [places[place].pk for _, place in _same_places(list(added), places)]
+        filled = [places[place].pk for _, place in _same_places(list(map(tuple, added)), places)]
         job.suspects.filter(pk__in=filled).delete()
     worst = job.suspects.filter(dismissed_by=None).aggregate(worst=Max("score", default=0))
     job.suspicion = worst["worst"]
@@ -108,7 +108,9 @@ def outline_of(suspect: Suspect) -> Points:
     return tuple(suspect.row.points if suspect.row else (suspect.proposal or {})["points"])
 
 
-def suspects_dismiss(job: Job, ids: Collection[int], by: User | None, since: int | None = None) -> None:
+def suspects_dismiss(
+    job: Job, ids: Collection[int], by: User | None, since: int | None = None
+) -> None:
     """With nobody, they are taken up again."""
     job.suspects.filter(pk__in=ids).update(dismissed_by=by)
     suspects_tidy(job, job.revision if since is None else since)
@@ -126,7 +128,9 @@ def suspects_listed(project_id: int) -> Iterator[dict[str, Any]]:
         Q(row__isnull=False, row__closed=None) | Q(row=None, dismissed_by=None),
         project=project_id,
         job__state__in=Job.FINISHED,
-    ).order_by(F("dismissed_by").asc(nulls_first=True), "-score", "job__image", "row__position", "pk")
+    ).order_by(
+        F("dismissed_by").asc(nulls_first=True), "-score", "job__image", "row__position", "pk"
+    )
     columns = "job__image__name", "row__points", "row__text", "row__legibility", "proposal"
     rows = current.values_list(*columns, "reason", "detail", "score", "dismissed_by")
     for image, points, text, legibility, proposal, reason, detail, score, gone in rows.iterator():

@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("learning", "held_out", "throughput", "speed", "scale")
+NAMES = ("learning", "held_out", "throughput", "speed", "scale", "coverage")
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])

@@ -3,15 +3,15 @@ from typing import Any
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-
-from django.core.exceptions import BadRequest
 from pydantic import BaseModel
-from textocr.errors import InputError
-from textocr.formats import documents
+
 from core import access, accounts, projects
 from core.models import Project, Role, User
+from textocr.errors import InputError
+from textocr.formats import documents
 
 
 class _AdminForm(UserCreationForm):

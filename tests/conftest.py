@@ -2,10 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
-from rest_framework.test import APIClient
 
 from benchmarks.installation import Installation
 from core.models import Member, Project, User
+from tests.helpers import signed_in
 from workbench.embedded import postgres
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -34,15 +34,6 @@ def project(db):
     return Project.objects.create(name="Signs")
 
 
-def _client(user):
-    client = APIClient()
-    client.default_format = "json"
-    if user:
-        client.force_login(user)
-    client.user = user
-    return client
-
-
 @pytest.fixture
 def cast(project):
     """A signed-in client for each part. The outsider is the admin of another project."""
@@ -50,7 +41,7 @@ def cast(project):
     def member(name, role, of=project):
         user = User.objects.create_user(name, password="correct horse")
         Member.objects.create(project=of, user=user, role=role)
-        return _client(user)
+        return signed_in(user)
 
     return SimpleNamespace(
         annotator=member("annotator", "annotator"),
@@ -58,7 +49,7 @@ def cast(project):
         auditor=member("auditor", "auditor"),
         admin=member("admin", "admin"),
         outsider=member("outsider", "admin", Project.objects.create(name="Other")),
-        stranger=_client(None),
+        stranger=signed_in(None),
     )
 
 

@@ -7,12 +7,23 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from django.db import connection
+from rest_framework.test import APIClient
 
 from annotator import exports, words
 from annotator.importing.service import import_files
 from annotator.importing.storing import Options
+from audit.models import Policy
 from tests.scenes import box
 from textocr.formats.sources import Source
+
+
+def signed_in(user):
+    client = APIClient()
+    client.default_format = "json"
+    if user:
+        client.force_login(user)
+    client.user = user
+    return client
 
 
 def bring(project, files, labels_as="draft", preview=False, **options):
@@ -76,3 +87,35 @@ def at_once(work, arguments):
 
     with ThreadPoolExecutor(len(arguments)) as threads:
         return list(threads.map(run, arguments))
+
+
+def take(client, project):
+    return client.post(f"/api/projects/{project.pk}/next-review/").json()
+
+
+def raise_issue(client, review, kind="other", **fields):
+    url = f"/api/reviews/{review['id']}/issues/{fields.pop('id', uuid.uuid4())}/"
+    return client.put(url, {"kind": kind, **fields})
+
+
+def correct(client, review, *edits):
+    body = {"id": str(uuid.uuid4()), "base_revision": review["job"]["revision"], "edits": edits}
+    review["job"] |= client.post(f"/api/reviews/{review['id']}/edits/", body).json()
+
+
+def decide(client, review, verdict, **more):
+    body = {"verdict": verdict, "revision": review["job"]["revision"], **more}
+    return client.post(f"/api/reviews/{review['id']}/decision/", body)
+
+
+def send_back(client, review):
+    raise_issue(client, review, text="Look again")
+    assert decide(client, review, "returned").status_code == 204
+
+
+def edits_of(words):
+    return [edit(**word.fields()) for word in words]
+
+
+def set_policy(project, **fields):
+    Policy.objects.update_or_create(project=project, defaults=fields)

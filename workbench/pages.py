@@ -1,27 +1,30 @@
 """The pages that draw on several apps."""
 
+from functools import partial
+
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from annotator.jobs import job_counts
 from annotator.models import Export, Job
-from audit.reviews import jobs_auditable
-from core import access
-from functools import partial
 from audit import exams, gold, scorecards
 from audit.issues import jobs_corrected
 from audit.models import Policy
-from ml.assist import helping, sweeps
-from ml.assist.models import Assistance
+from audit.reviews import jobs_auditable
+from core import access
 from core.models import Role
 from core.pages import render_in_project
+from ml.assist import helping, sweeps
+from ml.assist.models import Assistance
 
 
 def projects(request: HttpRequest) -> HttpResponse:
     visible = list(access.projects_of(access.signed_in(request)))
     tally = (
-        Job.objects.filter(project__in=visible, kind=Job.Kind.MAIN).exclude(state=Job.State.REMOVED).values("project")
+        Job.objects.filter(project__in=visible, kind=Job.Kind.MAIN)
+        .exclude(state=Job.State.REMOVED)
+        .values("project")
     )
     counts = {
         row["project"]: row
@@ -46,7 +49,6 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
         total=sum(counts.values()),
         own=job_counts(own),
         exam_due=exams.exam_is_due(policy, user),
-        policy=policy,
         returned=returned.select_related("image", "assignee")[:12],
         corrected=jobs_corrected(project.pk, user).select_related("image", "assignee")[:12],
         # The template calls these only for those who may see them.

@@ -67,4 +67,11 @@ def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
     user = access.signed_in(request)
     job = jobs.job_get(user=user, job_id=job_id)
     start = {"job": describe_work(job, user), "user": user.pk, "limits": LIMITS}
-    return render_in_project(request, job.project, "annotator/editor.html", job=job, start=start)
+    return render_in_project(
+        request,
+        job.project,
+        "annotator/editor.html",
+        job=job,
+        start=start,
+        editable=jobs.job_is_editable(job, user),
+    )

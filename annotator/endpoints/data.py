@@ -4,9 +4,7 @@ import io
 from collections.abc import Sequence
 from typing import Literal
 
-from django.core.files.storage import default_storage
 from django.http import HttpResponse
-from PIL import Image
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response

@@ -41,7 +41,9 @@ def guidelines_detail(request: Request, project_id: int) -> Response:
 def figure_add(request: Request, project_id: int) -> Response:
     project = access.project(access.signed_in(request), Role.ADMIN, project_id)
     if not (file := request.FILES.get("file")) or file.size > limits.MAX_PHOTO_BYTES:
-        raise InputError(f"Send one picture as `file`, of at most {limits.MAX_PHOTO_BYTES:,} bytes.")
+        raise InputError(
+            f"Send one picture as `file`, of at most {limits.MAX_PHOTO_BYTES:,} bytes."
+        )
     try:
         figure = guidelines.figure_add(project=project, data=file.read())
     except InputError as error:
@@ -52,4 +54,6 @@ def figure_add(request: Request, project_id: int) -> Response:
 @api_view(["GET"])
 def figure_file(request: Request, figure_id: int) -> FileResponse:
     user = access.signed_in(request)
-    return jpeg_response(access.fetch(user, Role.ANNOTATOR, Figure.objects.all(), pk=figure_id).file)
+    return jpeg_response(
+        access.fetch(user, Role.ANNOTATOR, Figure.objects.all(), pk=figure_id).file
+    )

@@ -1,4 +1,4 @@
-from typing import Any, Literal
+from typing import Any
 from uuid import UUID
 
 from django.core.files.storage import default_storage

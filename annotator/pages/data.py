@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.core.exceptions import BadRequest
 from django.db.models import F, Func, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
@@ -12,16 +11,12 @@ from annotator import jobs, tallies
 from annotator.changes import export_changes
 from annotator.exports import export_get
 from annotator.models import Export, Job, Transition
-from annotator.search import words_search
 from annotator.selection import Selection
 from core import access
-from core.api import Text
 from core.errors import NotFound
 from core.models import Project, Role
 from core.pages import query, render_in_project
 from textocr import statistics
-from textocr.errors import InputError
-from textocr.formats import documents
 from textocr.splits import SPLITS
 
 _PER_PAGE = 60

@@ -1,14 +1,11 @@
 from django.http import HttpRequest, HttpResponse
+from pydantic import BaseModel, Field
 
-from annotator import jobs
-from annotator.endpoints.jobs import describe_job
 from annotator.guidelines import guidelines_html, guidelines_of
 from annotator.models import Import, Job, Transition
-from pydantic import BaseModel, Field
 from core import access
 from core.models import Role
 from core.pages import query, render_in_project
-from textocr import limits
 from textocr.formats.reading import FORMATS
 
 

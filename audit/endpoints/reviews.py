@@ -47,7 +47,7 @@ def describe_review(review: Review, user: User) -> dict[str, Any]:
     job, is_open = describe_job(review.job, user), not review.verdict
 
     def words_at(revision: int) -> list[dict[str, Any]]:
-        return words.describe(words.words_at({review.job_id: revision})[review.job_id])
+        return words.describe(words.words_as_of(review.job_id, revision))
 
     if review.final_revision not in (None, review.job.revision):
         job["words"] = words_at(review.final_revision or 0)
@@ -60,7 +60,9 @@ def describe_review(review: Review, user: User) -> dict[str, Any]:
         "editable": review.auditor_id == user.pk and is_open,
         "job": job,
         "issues": issues.issues_describe(review.issues.all()),
-        "earlier_issues": issues.issues_describe(issues.issues_current(review.job)) if is_open else [],
+        "earlier_issues": issues.issues_describe(issues.issues_current(review.job))
+        if is_open
+        else [],
         "before": None if returned is None else words_at(returned),
         "checked": review.job.checked >= review.revision,
         "suspects": [suspects.suspect_describe(s) for s in doubts.select_related("row") if is_open],

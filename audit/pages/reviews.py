@@ -1,4 +1,4 @@
-from django.db.models import Count, Exists, OuterRef, Q, Subquery
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
 
@@ -6,11 +6,12 @@ from annotator.endpoints.jobs import LIMITS
 from annotator.models import Job
 from audit import suspects
 from audit.endpoints.reviews import describe_review, review_get
+from audit.issues import OTHER
 from audit.models import Submission, Suspect
 from core import access
 from core.models import Role
 from core.pages import query, render_in_project
-from textocr.differences import Agreement
+from textocr.differences import Agreement, Fault
 
 _PER_PAGE = 60
 
@@ -22,9 +23,17 @@ class _Page(BaseModel):
 def review(request: HttpRequest, review_id: int) -> HttpResponse:
     user = access.signed_in(request)
     review = review_get(user, review_id)
-    start = {"review": describe_review(review, user), "user": user.pk, "limits": LIMITS}
+    described = describe_review(review, user)
+    start = {"review": described, "user": user.pk, "limits": LIMITS}
     return render_in_project(
-        request, review.project, "audit/review.html", review=review, job=review.job, start=start
+        request,
+        review.project,
+        "audit/review.html",
+        review=review,
+        job=review.job,
+        start=start,
+        editable=described["editable"],
+        kinds=[*Fault, OTHER],
     )
 
 
@@ -41,7 +50,12 @@ def consensus(request: HttpRequest, project_id: int) -> HttpResponse:
     )
     counts = dict(unsettled.order_by().values_list("job").annotate(count=Count("*")))
     rows = [
-        (opinion, main := mains[opinion.job.image_id], Agreement(*opinion.agreement or ()), counts.get(main.pk, 0))
+        (
+            opinion,
+            main := mains[opinion.job.image_id],
+            Agreement(*opinion.agreement or ()),
+            counts.get(main.pk, 0),
+        )
         for opinion in page[:_PER_PAGE]
     ]
     return render_in_project(
@@ -49,7 +63,9 @@ def consensus(request: HttpRequest, project_id: int) -> HttpResponse:
         project,
         "audit/consensus.html",
         rows=rows,
-        whole=Agreement.total(Agreement(*row) for row in opinions.values_list("agreement", flat=True)),
+        whole=Agreement.total(
+            Agreement(*row or ()) for row in opinions.values_list("agreement", flat=True)
+        ),
         waiting=project.jobs.filter(kind=Job.Kind.OPINION, state__in=Job.EDITABLE).count(),
         more=page[-2].pk if len(page) > _PER_PAGE else None,
     )

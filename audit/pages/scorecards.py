@@ -32,13 +32,16 @@ def scorecards(request: HttpRequest, project_id: int) -> HttpResponse:
         project,
         "audit/scorecards.html",
         rows=rows,
-        has_exam=gold.gold_usable(project_id, "exam").exists() and Policy.of(project_id).exam_images,
+        has_exam=gold.gold_usable(project_id, "exam").exists()
+        and Policy.of(project_id).exam_images,
     )
 
 
 def scorecard(request: HttpRequest, project_id: int, user_id: int) -> HttpResponse:
     user = access.signed_in(request)
-    project = access.project(user, Role.ANNOTATOR if user.pk == user_id else Role.AUDITOR, project_id)
+    project = access.project(
+        user, Role.ANNOTATOR if user.pk == user_id else Role.AUDITOR, project_id
+    )
     if not (found := cards.scorecards(project, user_id)):
         raise NotFound
     card = found[0]

@@ -67,7 +67,10 @@ def _suspects(project: Project, wanted: _Grid, annotator: int | None) -> _Page:
     if annotator is not None:
         found = found.filter(job__assignee=annotator)
     page = found.select_related("row__job__image", "job__image")[: _PER_PAGE + 1]
-    return [(suspect.row, suspect, {"after": suspect.pk, "score": suspect.score}) for suspect in page]
+    return [
+        (suspect.row, suspect, {"after": suspect.pk, "score": suspect.score, "spelling": None})
+        for suspect in page
+    ]
 
 
 def _words(project: Project, wanted: _Grid, annotator: int | None) -> _Page:
@@ -78,7 +81,11 @@ def _words(project: Project, wanted: _Grid, annotator: int | None) -> _Page:
         rows = words_in_order(project.pk, wanted.after, _PER_PAGE + 1, annotator)
     doubts = {s.row_id: s for s in suspects.suspects_open(project.pk).filter(row__in=rows)}
     return [
-        (row, doubts.get(row.pk), {"after": row.pk, "spelling": getattr(row, "spelling", "")})
+        (
+            row,
+            doubts.get(row.pk),
+            {"after": row.pk, "score": None, "spelling": getattr(row, "spelling", "")},
+        )
         for row in rows
     ]
 
@@ -86,7 +93,9 @@ def _words(project: Project, wanted: _Grid, annotator: int | None) -> _Page:
 def _card(row: WordRow | None, suspect: Suspect | None) -> dict[str, Any]:
     owner = row or suspect
     assert owner
-    crop = reverse("api-crop", args=[row.pk]) if row else reverse("api-suspect-crop", args=[owner.pk])
+    crop = (
+        reverse("api-crop", args=[row.pk]) if row else reverse("api-suspect-crop", args=[owner.pk])
+    )
     return {
         "job": owner.job,
         "row": row,

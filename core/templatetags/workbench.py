@@ -6,6 +6,7 @@ from typing import Any
 from django import template
 from django.contrib.staticfiles import finders
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from core import background
@@ -31,6 +32,16 @@ def bundle(entry: str) -> str:
     )
 
 
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, page: str, title: str, *below: str) -> str:
+    """A link to one of the project's pages, marked while that or one `below` it is shown."""
+    here = context["request"].resolver_match.url_name in (page, *below)
+    url = reverse(page, args=[context["project"].pk])
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', url, "page" if here else "false", title
+    )
+
+
 @register.inclusion_tag("core/task_state.html")
 def task_state(task: Task) -> dict[str, Any]:
     queued = task.state == Task.State.QUEUED
@@ -43,5 +54,5 @@ def counted(number: int, noun: str) -> str:
 
 
 @register.filter
-def percent(share: float) -> str:
-    return f"{share:.1%}"
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"

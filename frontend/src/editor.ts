@@ -1,86 +1,108 @@
 /** The page of a job: the editor for whoever holds it, and a viewer for others. */
 import { ApiError, api, messageOf } from "./api";
-import { type Command, startCommands, viewCommands } from "./canvas/commands";
-import { fault } from "./canvas/look";
-import { Stage } from "./canvas/stage";
-import { startWordList } from "./canvas/word-list";
-import { goOn, keepLease, showFeedback } from "./canvas/workspace";
-import { pageData } from "./dom";
-import { editCommands } from "./editor/commands";
-import { Drawing } from "./editor/drawing";
+import { keepLease } from "./canvas/status";
+import { Threads } from "./canvas/threads";
+import { Workspace } from "./canvas/workspace";
+import { need, pageData } from "./dom";
+import { Editing } from "./editor/editing";
+import { finishCommands } from "./editor/finishing";
+import { feedbackHeading, showHeading, type Work } from "./editor/heading";
+import type { Outbox } from "./editor/outbox";
 import { startSaving } from "./editor/saving";
-import { startWordPanel } from "./editor/word-panel";
-import { notify } from "./site/notice";
-import { Store } from "./words/store";
-import { type Issue, type Job, wordsOf } from "./words/word";
+import { startSuggestions } from "./editor/suggestions";
+import { leaveFor, notify } from "./site/notice";
+import type { Limits, Photo } from "./words/job";
 
-const { job, user, limits } = pageData<{ job: Job; user: number; limits: { points: number } }>();
-const store = new Store(wordsOf(job));
-const comments = new Map<string | null, string>();
-const commentOn = (id: string) => comments.get(id) ?? "";
-const stage = new Stage(store, job.image, (id) => comments.has(id));
+const start = pageData<{ job: Work; user: number; limits: Limits }>();
+const threads = new Threads();
+const workspace = new Workspace(threads);
+const { store, stage } = workspace;
+const editing = start.job.editable ? new Editing(workspace, start.limits) : null;
+let job = start.job;
+let outbox: Outbox | null = null;
+let stopSuggestions = () => {};
 
-function pick(id: string | null): void {
-  store.select(id);
-  stage.revealSelected();
-  stage.element.focus();
+/** The next job opens in this same page, with its photo already decoded. */
+async function open(next: Work): Promise<void> {
+  job = next;
+  stopSuggestions();
+  showHeading(job);
+  workspace.show(job);
+  threads.show(workspace, job.issues, feedbackHeading(job));
+  editing?.helper.begin(job.id, job.help.kinds);
+  if (job.yours) outbox = await startSaving(store, job, start.user, job.url);
+  if (editing) stopSuggestions = startSuggestions(store, job.id, job.help);
+  document.body.dataset.ready = String(job.id);
+  if (editing && !job.exam) {
+    stage.element.addEventListener("pixels", prefetch, { once: true });
+  } else if (job.yours && job.issues.length) {
+    await api("POST", `/api/jobs/${job.id}/feedback-read/`).catch(() => {});
+  }
 }
 
-const updateList = startWordList(store, commentOn, () => pick(store.selected));
-
-if (job.times_returned && job.state !== "accepted") {
-  void api<Issue[]>("GET", `/api/jobs/${job.id}/feedback/`).then(
-    (issues) => {
-      for (const issue of issues) comments.set(issue.word_id, issue.text);
-      showFeedback(issues, store, pick);
-      updateList();
-      stage.repaint();
-    },
-    (error) => notify(`The auditor's comments could not be loaded. ${messageOf(error)}`),
+function prefetch(): void {
+  api<Photo>("POST", `/api/projects/${job.project}/upcoming/`, { after: job.id }).then(
+    (photo) => stage.picture.prefetch(photo),
+    () => {},
   );
 }
 
-const outbox = job.yours ? await startSaving(store, job, user) : null;
-
-if (outbox && job.editable) {
-  const field = startWordPanel(store, commentOn);
-  const drawing = new Drawing(stage, store, limits.points, () => field.focus());
-  stage.tool = drawing;
-
-  const submit = async () => {
-    const [id, word] = store.entries.find(([, word]) => fault(word)) ?? [];
-    if (drawing.busy) return notify("Close the polygon with Enter, or drop it with Esc, first.");
-    if (id && word) {
-      pick(id);
-      field.focus();
-      return notify(`Finish this word first. ${fault(word)}`);
-    }
-    if (!(store.entries.length || confirm("Submit this image as having no text?"))) return;
-    document.body.inert = true;
-    try {
-      await outbox.flush();
-      await api("POST", `/api/jobs/${job.id}/submit/`, { revision: outbox.revision });
-      await goOn(job.project, "job", "Submitted.");
-    } catch (error) {
-      document.body.inert = false;
-      stage.element.focus();
-      notify(`Not submitted. ${messageOf(error)}`);
-      if (error instanceof ApiError && error.code === "stale_revision") await outbox.catchUp();
-    }
-  };
-  const finishing: Command = {
-    name: "submit",
-    about: "Submit, and take the next image",
-    keys: ["Ctrl+Enter"],
-    whileTyping: true,
-    run: () => void submit(),
-  };
-  const commands = [...editCommands(stage, store, drawing, field), finishing];
-  startCommands([...commands, ...viewCommands(stage, store, drawing)], stage, field);
-  keepLease(`/api/jobs/${job.id}/lease/`);
-} else {
-  startCommands(viewCommands(stage, store), stage, stage.element);
+async function finish(
+  action: "submit" | "skip",
+  details: () => object,
+  done: string,
+): Promise<void> {
+  document.body.inert = true;
+  try {
+    await outbox?.flush();
+    await api("POST", `/api/jobs/${job.id}/${action}/`, details());
+  } catch (error) {
+    document.body.inert = false;
+    workspace.rest();
+    notify(`Not ${done.toLowerCase()}. ${messageOf(error)}`);
+    if (error instanceof ApiError && error.code === "stale_revision") await outbox?.catchUp();
+    return;
+  }
+  // An exam's image comes back with the right words drawn on it.
+  if (job.exam) return location.reload();
+  try {
+    const next = await api<Work>("POST", `/api/projects/${job.project}/next-job/`);
+    history.pushState(null, "", next.url);
+    await open(next);
+    document.body.inert = false;
+    workspace.rest();
+  } catch (error) {
+    leaveFor(`/projects/${job.project}/`, `${done}. ${messageOf(error)}`);
+  }
 }
+
+if (editing) {
+  const finishing = finishCommands(workspace, editing, {
+    submit: () => void finish("submit", () => ({ revision: outbox?.revision }), "Submitted"),
+    skip: (reason) => void finish("skip", () => ({ reason }), "Skipped"),
+  });
+  workspace.bind([...finishing, ...editing.commands], editing.field);
+  // A word that needs reading gets the keys; with any other they stay where they were.
+  workspace.onPick = () => {
+    const [id, word] = [store.selected, store.get(store.selected)];
+    const wasTyping = document.activeElement === editing.field;
+    if (word && (wasTyping || word.pending || word.legibility === "untranscribed")) editing.type();
+    else workspace.rest();
+    if (id) editing.helper.read(id);
+  };
+  keepLease(() => `/api/jobs/${job.id}/lease/`);
+} else {
+  const onward = need<HTMLFormElement>("#onward");
+  workspace.bind([
+    {
+      name: "onward",
+      about: onward.textContent,
+      typing: ["Ctrl+Enter"],
+      run: () => onward.requestSubmit(),
+    },
+  ]);
+}
+addEventListener("popstate", () => location.pathname !== job.url && location.reload());
+await open(job);
 // A search result links to its word.
-if (location.hash) pick(location.hash.slice(1));
-document.body.dataset.ready = "";
+if (location.hash) workspace.pick(location.hash.slice(1));

@@ -1,112 +1,182 @@
-/** The page on which an auditor comments on a submission, and accepts or returns it. */
-import { api, messageOf } from "./api";
-import { type Command, startCommands, viewCommands } from "./canvas/commands";
-import { fault } from "./canvas/look";
-import { Stage } from "./canvas/stage";
-import { startWordList } from "./canvas/word-list";
-import { goOn, keepLease, showFeedback } from "./canvas/workspace";
+/** The page on which an auditor corrects a submission or raises issues, and gives a verdict. */
+import { ApiError, api, messageOf } from "./api";
+import { keepLease } from "./canvas/status";
+import { Threads } from "./canvas/threads";
+import { Workspace } from "./canvas/workspace";
 import { need, pageData } from "./dom";
-import { Comments } from "./review/comments";
-import { notify } from "./site/notice";
-import { Store } from "./words/store";
-import { caption, type Issue, type Job, wordsOf } from "./words/word";
+import { Editing } from "./editor/editing";
+import { startSaving } from "./editor/saving";
+import type { Command } from "./keys";
+import { reviewCommands } from "./review/commands";
+import { Doubts } from "./review/doubts";
+import { Raised } from "./review/raised";
+import { leaveFor, notify } from "./site/notice";
+import { type Issue, type Job, KINDS, type Limits, type Suspect } from "./words/job";
+import { caption, same, type WireWords, wordsOf } from "./words/word";
 
-type Review = { id: number; editable: boolean; job: Job; issues: Issue[]; earlier_issues: Issue[] };
+type Review = Readonly<{
+  url: string;
+  editable: boolean;
+  job: Job;
+  issues: Issue[];
+  earlier_issues: Issue[];
+  before: WireWords | null;
+  checked: boolean;
+  suspects: Suspect[];
+}>;
 
-const review = pageData<Review>();
-const url = `/api/reviews/${review.id}`;
-const store = new Store(wordsOf(review.job));
-const comments = new Comments(`${url}/issue/`, review.issues);
-const stage = new Stage(store, review.job.image, (id) => comments.on(id) !== "");
-const field = need<HTMLInputElement>("#comment");
-const note = need<HTMLTextAreaElement>("#note");
+const GRID = "review-in-grid";
+const { review, user, limits } = pageData<{ review: Review; user: number; limits: Limits }>();
+const url = `/api${review.url}`;
+const before = review.before && wordsOf(review.before);
+let changesOnly = before !== null;
 
-function pick(id: string | null): void {
-  store.select(id);
-  stage.revealSelected();
-  (store.selected && review.editable ? field : stage.element).focus();
+const threads = new Threads();
+const isChanged = (id: string) => !same(before?.get(id) ?? null, store.get(id));
+const workspace: Workspace = new Workspace({
+  on(id) {
+    const suspect = doubts.on(id);
+    const doubt = suspect && `${KINDS[suspect.reason] ?? "Doubtful"}? ${suspect.detail}`;
+    const change = before && isChanged(id) && (before.has(id) ? "Changed" : "New");
+    const earlier = threads.on(id) && `${before && !change ? "Unchanged. " : ""}${threads.on(id)}`;
+    return [raised.on(id), doubt, change, earlier].filter(Boolean).join(" · ");
+  },
+  marks: () => [
+    ...(before ? [] : threads.marks()),
+    ...[...(before ?? [])]
+      .filter(([id]) => isChanged(id))
+      .map(([, word]) => ({ points: word.points, caption: `was: ${caption(word)}` })),
+    ...[...raised.issues.values()].flatMap(({ place, kind }) =>
+      place ? [{ points: [place], caption: KINDS[kind] ?? "" }] : [],
+    ),
+  ],
+  arrange(ids) {
+    const shown = changesOnly ? ids.filter((id) => isChanged(id) || threads.on(id)) : ids;
+    stage.only = changesOnly ? new Set(shown) : null;
+    return shown.toSorted((a, b) => doubts.rank(b) - doubts.rank(a));
+  },
+});
+const { store, stage, grid } = workspace;
+const doubts: Doubts = new Doubts(store);
+const raised: Raised = new Raised(url, workspace, refresh);
+
+/** The main button, and Ctrl+Enter, accept until there is an issue, and then return. */
+function refresh(): void {
+  workspace.refresh();
+  if (!review.editable) return;
+  need("[data-command=accept-image]").classList.toggle("primary", !raised.issues.size);
+  need("[data-command=return-image]").classList.toggle("primary", raised.issues.size > 0);
 }
 
-const updateList = startWordList(
-  store,
-  (id) => comments.on(id),
-  () => pick(store.selected),
-);
-showFeedback(review.earlier_issues, store, pick);
+async function startAuditing(): Promise<void> {
+  const editing = new Editing(workspace, limits);
+  const outbox = await startSaving(store, review.job, user, review.url);
 
-function showSelected(): void {
-  const word = store.get(store.selected);
-  field.disabled = !word || !review.editable;
-  field.value = store.selected ? comments.on(store.selected) : "";
-  need("#subject").textContent = word ? caption(word) : "Click a word to comment on it";
-  need("#subject").classList.toggle("empty", !word);
-  need("#word-note").textContent = word && fault(word);
-}
-
-/** The main button, and Ctrl+Enter, accept until there is a comment, and then return. */
-function showVerdicts(): void {
-  need("[data-verdict=accepted]").classList.toggle("primary", !comments.any);
-  need("[data-verdict=returned]").classList.toggle("primary", comments.any);
-}
-
-function comment(id: string | null, text: string): void {
-  comments.set(id, text);
-  updateList();
-  showVerdicts();
-  stage.repaint();
-}
-
-async function decide(verdict: string): Promise<void> {
-  const discards = verdict === "accepted" && comments.any;
-  if (discards && !confirm("Accept, although you have commented? The annotator will not see it."))
-    return;
-  document.body.inert = true;
-  try {
-    await comments.flush();
-    await api("POST", `${url}/decision/`, { verdict });
-    await goOn(review.job.project, "review", verdict === "accepted" ? "Accepted." : "Returned.");
-  } catch (error) {
-    document.body.inert = false;
-    stage.element.focus();
-    notify(messageOf(error));
+  async function decide(verdict: "accepted" | "returned"): Promise<void> {
+    const accepting = verdict === "accepted";
+    if (accepting && (store.canUndo || editing.drawing.busy) && editing.isBlocked()) return;
+    if (accepting && raised.issues.size && !confirm("Accept, with issues that nobody will fix?"))
+      return;
+    document.body.inert = true;
+    try {
+      await outbox.flush();
+      await raised.flush();
+      await api("POST", `${url}decision/`, {
+        verdict,
+        revision: outbox.revision,
+        dismiss: doubts.rejected(accepting),
+      });
+    } catch (error) {
+      document.body.inert = false;
+      workspace.rest();
+      if (error instanceof ApiError && error.code === "stale_revision") await outbox.catchUp();
+      return notify(messageOf(error));
+    }
+    localStorage.setItem(GRID, String(grid.shown));
+    const { project } = review.job;
+    await api<Review>("POST", `/api/projects/${project}/next-review/`).then(
+      (next) => location.assign(next.url),
+      (error) =>
+        leaveFor(
+          `/projects/${project}/`,
+          `${accepting ? "Accepted" : "Returned"}. ${messageOf(error)}`,
+        ),
+    );
   }
-}
-
-const commands: Command[] = [];
-note.value = comments.on(null);
-store.on("selection", showSelected);
-showSelected();
-if (review.editable) {
-  stage.tool = {
-    click(at) {
-      store.select(store.at(stage.view.toPhoto(at)));
-      field.focus();
-    },
-  };
-  field.addEventListener("input", () => store.selected && comment(store.selected, field.value));
-  note.addEventListener("input", () => comment(null, note.value));
-  for (const button of document.querySelectorAll<HTMLElement>("[data-verdict]")) {
-    button.addEventListener("click", () => void decide(button.dataset.verdict ?? ""));
-  }
-  commands.push(
-    {
-      name: "enter",
-      about: "Start or finish a comment on the word",
-      keys: ["Enter"],
-      whileTyping: true,
-      run: () => (document.activeElement === field ? stage.element : field).focus(),
-    },
-    { name: "note", about: "Comment on the image", keys: ["C"], run: () => note.focus() },
+  const usual = () => (raised.issues.size ? "returned" : "accepted");
+  const verdicts: Command[] = [
     {
       name: "decide",
-      about: "Accept or, if you have commented, return",
-      keys: ["Ctrl+Enter"],
-      whileTyping: true,
-      run: () => void decide(comments.any ? "returned" : "accepted"),
+      about: "Accept or, if there are issues, return",
+      typing: ["Ctrl+Enter"],
+      run: () => void decide(usual()),
     },
+    {
+      name: "otherwise",
+      about: "Give the other verdict",
+      typing: ["Ctrl+Shift+Enter"],
+      run: () => void decide(usual() === "accepted" ? "returned" : "accepted"),
+    },
+    { name: "accept-image", run: () => void decide("accepted") },
+    { name: "return-image", run: () => void decide("returned") },
+  ];
+  workspace.bind(
+    [
+      ...verdicts,
+      ...reviewCommands(workspace, raised, doubts),
+      ...changeCommands,
+      ...editing.commands,
+    ],
+    editing.field,
   );
-  showVerdicts();
-  keepLease(`${url}/lease/`);
+  editing.helper.begin(review.job.id, ["click", "read", "snap"]);
+  for (const issue of review.issues) raised.show(issue.id, issue);
+  doubts.add(review.suspects);
+  keepLease(() => `${url}lease/`);
+  void awaitSuspects();
 }
-startCommands([...commands, ...viewCommands(stage, store)], stage, field);
-document.body.dataset.ready = "";
+
+/** A submission that has just arrived may not have been scored yet. */
+async function awaitSuspects(): Promise<void> {
+  let latest = review;
+  for (let wait = 700; !latest.checked; wait = Math.min(wait * 1.3, 20_000)) {
+    need("#awaiting").hidden = false;
+    await new Promise((resolve) => setTimeout(resolve, wait));
+    latest = await api<Review>("GET", url).catch(() => latest);
+  }
+  need("#awaiting").hidden = true;
+  if (latest === review) return;
+  doubts.add(latest.suspects);
+  refresh();
+}
+
+const changeCommands: Command[] = before
+  ? [
+      {
+        name: "changes",
+        about: "Only what has changed, or all words",
+        keys: ["L"],
+        run() {
+          changesOnly = !changesOnly;
+          need("[data-command=changes]").ariaPressed = String(changesOnly);
+          refresh();
+        },
+      },
+    ]
+  : [];
+
+grid.before = (id) => (isChanged(id) && before?.get(id)) || null;
+workspace.show(review.job);
+if (review.editable) {
+  threads.show(workspace, review.earlier_issues, before ? "It was returned for" : "Earlier issues");
+  await startAuditing();
+} else {
+  threads.show(workspace, review.issues, "Issues");
+  workspace.bind(changeCommands);
+}
+grid.show(localStorage.getItem(GRID) === "true");
+refresh();
+workspace.rest();
+const [worst] = workspace.list.ids;
+if (worst && doubts.on(worst)) store.select(worst);
+document.body.dataset.ready = String(review.job.id);

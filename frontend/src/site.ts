@@ -2,8 +2,11 @@
 import "@fontsource-variable/ibm-plex-sans/wght.css";
 import "./styles/base.css";
 import "./styles/pages.css";
+import "./styles/quality.css";
 import "./styles/workspace.css";
+import "./styles/panel.css";
 import { startBulk } from "./site/bulk";
+import { startFigures } from "./site/figures";
 import { startForms } from "./site/forms";
 import { keepLive } from "./site/live";
 import { showCarriedNotice } from "./site/notice";
@@ -18,6 +21,15 @@ if (upload) startUpload(upload);
 
 const bulk = document.querySelector<HTMLFormElement>("#bulk:has(select)");
 if (bulk) startBulk(bulk);
+
+const grid = document.querySelector<HTMLElement>("#word-grid");
+if (grid) void import("./site/word-grid").then(({ startWordGrid }) => startWordGrid(grid));
+
+const stranded = document.querySelector<HTMLElement>("#stranded");
+if (stranded) void import("./site/stranded").then(({ showStranded }) => showStranded(stranded));
+
+const figure = document.querySelector<HTMLInputElement>("#figure");
+if (figure) startFigures(figure);
 
 // A page that comes back from the browser's history would show states that have since changed.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -1,12 +1,9 @@
 import { expect, test } from "vitest";
 import outlines from "../../tests/fixtures/outlines.json";
-import { chord } from "../src/canvas/commands";
+import { chords } from "../src/keys";
 import { View } from "../src/canvas/view";
 import { clockwise, isSound, rectangle, turned } from "../src/words/geometry";
-import type { Point } from "../src/words/word";
-
-const pairs = (flat: number[]) =>
-  flat.flatMap((x, n): Point[] => (n % 2 ? [] : [[x, flat[n + 1]]]));
+import { pairs } from "../src/words/word";
 
 test.each(outlines)("soundness is as on the server: $name", ({ points, sound }) => {
   expect(isSound(pairs(points))).toBe(sound);
@@ -22,12 +19,14 @@ test("turning a curved word skips the corners along its curve", () => {
   expect(turned(turned(turned(turned(arch))))).toEqual(arch);
 });
 
-test("zooming holds the point under the cursor", () => {
-  const view = Object.assign(new View({ left: 0, top: 0, right: 400, bottom: 300 }), {
+test("zooming holds the point under the cursor, however the view is turned", () => {
+  const view = Object.assign(new View(), {
+ size: [400, 300],
     width: 800,
     height: 600,
   });
   view.fit();
+  view.turnTo(1);
   const held = view.toPhoto([123, 456]);
   view.zoom(3, [123, 456]);
   expect(view.toScreen(held).map(Math.round)).toEqual([123, 456]);
@@ -37,7 +36,12 @@ test.each([
   [{ key: "z", code: "KeyY", ctrlKey: true }, "Ctrl+Z"],
   [{ key: "я", code: "KeyZ", metaKey: true }, "Ctrl+Z"],
   [{ key: "?", code: "Minus", shiftKey: true }, "?"],
+  [{ key: "ि", code: "KeyF" }, "F"],
+  [{ key: ";", code: "KeyQ" }, "Q"],
+  [{ key: "&", code: "Digit1" }, "1"],
+  [{ key: "1", code: "Digit1", shiftKey: true }, "1"],
+  [{ key: "?", code: "KeyW", ctrlKey: true, altKey: true }, "?"],
   [{ key: "Tab", code: "Tab", shiftKey: true }, "Shift+Tab"],
 ])("a shortcut is the same on any layout: %o", (event, name) => {
-  expect(chord(event as KeyboardEvent)).toBe(name);
+  expect(chords(event as KeyboardEvent)).toContain(name);
 });

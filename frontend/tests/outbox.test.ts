@@ -2,7 +2,7 @@ import { beforeEach, expect, test, vi } from "vitest";
 import { ApiError } from "../src/api";
 import { type Batch, Outbox, type Unsaved } from "../src/editor/outbox";
 import { Store } from "../src/words/store";
-import { type Job, toWire, type Word } from "../src/words/word";
+import { toWire, type Word } from "../src/words/word";
 import { word } from "./words";
 
 beforeEach(() => {
@@ -37,7 +37,7 @@ class Server {
       save: (batch) => this.save(batch),
       load: async () => {
         const words = [...this.words].map(([id, word]) => ({ id, word: toWire(word) }));
-        return { revision: this.revision, words } as Job;
+        return { revision: this.revision, words };
       },
       shelve: async (unsaved) => {
         tab.shelved = structuredClone(unsaved);
@@ -55,10 +55,10 @@ test("two tabs that change one word both keep their version", async () => {
   const server = new Server();
   server.words.set("a", word("old")).set("b", word("old"));
   const [one, two] = [server.open(), server.open()];
-  one.store.change("a", word("one"));
-  one.store.change("b", word("changed"));
-  two.store.change("a", word("two"));
-  two.store.change("b", null);
+  one.store.change([["a", word("one")]]);
+  one.store.change([["b", word("changed")]]);
+  two.store.change([["a", word("two")]]);
+  two.store.change([["b", null]]);
   await one.outbox.flush();
   await two.outbox.flush();
   expect([server.texts, two.clashes]).toEqual([["changed", "one", "two"], 2]);
@@ -67,7 +67,7 @@ test("two tabs that change one word both keep their version", async () => {
 test("drawing a word and undoing it sends nothing", async () => {
   const server = new Server();
   const tab = server.open();
-  tab.store.change("a", word("a"));
+  tab.store.change([["a", word("a")]]);
   tab.store.undo();
   await tab.outbox.flush();
   expect([server.revision, tab.shelved]).toEqual([0, null]);
@@ -88,7 +88,7 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8])(
     for (let step = 0; step < 150; step++) {
       const id = `word${below(6)}`;
       const text = below(5) ? `text${step}` : null;
-      tab.store.change(id, text ? word(text) : null);
+      tab.store.change([[id, text ? word(text) : null]]);
       text ? meant.set(id, text) : meant.delete(id);
       if (!below(3)) await tab.outbox.flush().catch(() => {});
       if (!below(8)) {
@@ -102,3 +102,17 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8])(
     expect([server.texts, tab.shelved]).toEqual([[...meant.values()].sort(), null]);
   },
 );
+
+test("a suggestion is saved only while it is accepted", async () => {
+  const server = new Server();
+  const tab = server.open();
+  tab.store.offer(new Map([["a", word("offered")]]));
+  tab.store.select("a");
+  const saved = [];
+  for (const act of [() => {}, () => tab.store.edit((same) => same), () => tab.store.undo()]) {
+    act();
+    await tab.outbox.flush();
+    saved.push(server.texts);
+  }
+  expect([saved, tab.store.get("a")?.pending]).toEqual([[[], ["offered"], []], true]);
+});

@@ -46,6 +46,6 @@ def item_compare(item: ExportItem, run_id: int) -> None:
     """Where a trained spotter is sure that an exported image's words are wrong."""
     assert item.photo
     found = detections_of(item.photo.pk, picture_load(item.photo.picture_file), run_id)
-    pinned = list(words.words_at({item.job_id: item.revision})[item.job_id].values())
+    pinned = list(words.words_as_of(item.job_id, item.revision).values())
     doubts = disagreements(pinned, found)
     suspects.suspects_record(item.job_id, item.revision, suspects.Source.SPOTTER, doubts)

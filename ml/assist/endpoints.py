@@ -14,7 +14,6 @@ from core.models import Role
 from ml.assist import helping, sweeps
 from ml.assist.detections import detections_stored
 from ml.assist.models import Assistance
-from ml.runs.models import Run
 from textocr.errors import InputError
 from textocr.word import Points, make_word
 

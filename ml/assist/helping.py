@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 from PIL import Image
 
@@ -20,7 +21,6 @@ from ml.assist.detections import detections_stored, engine
 from ml.assist.models import Assistance
 from ml.prelabel.found import final
 from ml.runs.models import Run
-from django.db.models import QuerySet
 from textocr.errors import InputError
 
 if TYPE_CHECKING:
@@ -59,7 +59,9 @@ def help_describe(job: Job) -> dict[str, Any]:
 
 def spotters(project_id: int) -> QuerySet[Run]:
     """Those that could make the project's suggestions."""
-    return Run.objects.filter(project=project_id, model=Run.Model.SPOTTER, state=Run.State.SUCCEEDED)
+    return Run.objects.filter(
+        project=project_id, model=Run.Model.SPOTTER, state=Run.State.SUCCEEDED
+    )
 
 
 @cache
@@ -73,11 +75,13 @@ def _warm() -> None:
 
 @contextmanager
 def helper(job: Job, user: User, kind: str) -> Iterator[tuple["Engine", Image.Image]]:
+    """The project's settings are for its annotators. An auditor may always ask."""
     if not jobs.job_is_editable(job, user):
         access.require(user, job.project_id, Role.AUDITOR)
-    if kind not in help_kinds(job, Assistance.of(job.project_id)):
+    elif kind not in help_kinds(job, Assistance.of(job.project_id)):
         raise Conflict("help_off", "That help is turned off for this image.")
-    assert job.image.photo
+    if not job.image.photo:
+        raise Conflict("photos_missing", "This image is waiting for its photo.")
     if not _SLOTS.acquire(blocking=False):
         raise Conflict("help_busy", "The pre-labeller is busy.")
     try:

@@ -42,5 +42,7 @@ class Sweep(Task):
     queue = "assist"
 
     accepted_too = models.BooleanField(default=False)  # also score work that is already accepted
-    run = models.ForeignKey(Run, models.CASCADE, null=True)  # or compare an export with this spotter
+    run = models.ForeignKey(
+        Run, models.CASCADE, null=True
+    )  # or compare this spotter with its export
     after = models.BigIntegerField(default=0)  # the last item of its export that was compared

@@ -1,7 +1,6 @@
 """Do the most urgent photo of a project: submissions first, then the next to be claimed."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from django.db.models import Exists, OuterRef

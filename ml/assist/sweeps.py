@@ -2,8 +2,6 @@
 
 from django.db import transaction
 
-from annotator.models import ExportItem
-from audit import suspects
 from core import background
 from ml.assist.models import Sweep
 from ml.runs.models import Run

@@ -9,7 +9,7 @@ from annotator.models import Job
 from annotator.search import words_search
 from audit.models import Review
 from core.models import Project
-from tests.helpers import bring, claim, edit, freeze, save, submit_one
+from tests.helpers import bring, claim, decide, edit, freeze, save, submit_one, take
 from tests.scenes import box, icdar, labelled, photo
 from textocr.word import Word
 
@@ -19,7 +19,7 @@ def says(*texts):
 
 
 def bulk(client, project, action, **body):
-    path = "reopen" if action == "reopen" else "bulk"
+    path = "audit-bulk" if action == "reopen" else "bulk"
     return client.post(f"/api/projects/{project.pk}/{path}/", {"action": action, **body}).json()
 
 
@@ -36,8 +36,7 @@ def test_statistics_follow_every_way_in_and_out_of_accepted(cast, project):
     assert counted() == (2, 6)
     submit_one(cast.annotator, project, edit())
     assert counted() == (2, 6)
-    review = cast.auditor.post(f"/api/projects/{project.pk}/next-review/").json()
-    cast.auditor.post(f"/api/reviews/{review['id']}/decision/", {"verdict": "accepted"})
+    decide(cast.auditor, take(cast.auditor, project), "accepted")
     assert counted() == (3, 7)
     bring(project, {"gt_img_1.txt": labelled([1])["gt_img_1.txt"] + says("more")}, "accepted")
     assert counted() == (3, 8)
@@ -118,10 +117,9 @@ def test_assigned_work_waits_for_its_person_and_priority_jumps_the_queue(cast, p
     bulk(cast.admin, project, "prioritise", ids=[job("2.jpg")])
     bulk(cast.admin, project, "prioritise", ids=[job("3.jpg")])
     taken = [
-        claim(client, project)["image"]["name"]
-        for client in (cast.colleague, cast.auditor, cast.annotator)
+        claim(client, project)["id"] for client in (cast.colleague, cast.auditor, cast.annotator)
     ]
-    assert taken == ["3.jpg", "2.jpg", "0.jpg"]
+    assert taken == [job("3.jpg"), job("2.jpg"), job("0.jpg")]
     assert Job.objects.get(pk=job("0.jpg")).lease_until is None
     assert "not a member" in bulk(cast.admin, project, "assign", to="outsider")["message"]
 
@@ -132,7 +130,7 @@ def test_reopening_is_on_record_and_tells_the_annotator_why(cast, project):
     assert bulk(cast.admin, project, "reopen", to=" ")["code"] == "invalid"
     assert bulk(cast.admin, project, "reopen", to="Too loose") == {"changed": 1}
     assert claim(cast.annotator, project)["state"] == "returned"
-    assert cast.annotator.get(f"/api/jobs/{mine}/feedback/").json()[0]["text"] == "Too loose"
+    assert cast.annotator.get(f"/api/jobs/{mine}/").json()["issues"][0]["text"] == "Too loose"
     assert Review.objects.get().auditor == cast.admin.user
 
 

@@ -10,7 +10,7 @@ from annotator.changes import export_changes
 from annotator.downloads import download_perform
 from annotator.models import Download, Job
 from core.models import Project
-from tests.helpers import bring, edit, freeze, submit_one, words_by_name
+from tests.helpers import bring, decide, edit, freeze, submit_one, words_by_name
 from tests.scenes import encode, labelled, photo, scene, write
 from textocr.errors import InputError
 from textocr.formats import writing
@@ -47,10 +47,12 @@ def images(files):
 
 def amend(cast, project, name, *edits):
     job = Job.objects.get(image__name=name).pk
-    cast.admin.post(f"/api/projects/{project.pk}/reopen/", {"ids": [job], "to": "Amend"})
+    cast.admin.post(
+        f"/api/projects/{project.pk}/audit-bulk/", {"action": "reopen", "ids": [job], "to": "Amend"}
+    )
     submit_one(cast.annotator, project, *edits)
     review = cast.auditor.post(f"/api/jobs/{job}/review/").json()
-    cast.auditor.post(f"/api/reviews/{review['id']}/decision/", {"verdict": "accepted"})
+    decide(cast.auditor, review, "accepted")
 
 
 def test_accepted_images_are_exported_even_with_no_words(cast, project):

@@ -3,8 +3,8 @@ import uuid
 import pytest
 from django.utils import timezone
 
-from annotator import jobs, words
-from annotator.models import Job
+from annotator import queue, words
+from annotator.models import Job, WordRow
 from core.errors import Conflict
 from core.models import Member, User
 from tests.helpers import at_once, bring, claim, edit, save, submit_one
@@ -35,7 +35,7 @@ def test_twenty_at_once_never_share_an_image(project):
 
     def ask(user):
         try:
-            return jobs.job_claim_next(project_id=project.pk, user=user).pk
+            return queue.job_next(project_id=project.pk, user=user).pk
         except Conflict as refusal:
             return refusal.code
 
@@ -48,14 +48,14 @@ def test_twenty_at_once_never_share_an_image(project):
 def test_a_double_click_claims_one_job(cast, project):
     bring(project, {f"{n}.jpg": photo(n) for n in range(4)})
     claimed = at_once(
-        lambda u: jobs.job_claim_next(project_id=project.pk, user=u).pk, [cast.admin.user] * 4
+        lambda u: queue.job_next(project_id=project.pk, user=u).pk, [cast.admin.user] * 4
     )
     assert len(set(claimed)) == 1
 
 
 def test_a_lapsed_job_passes_on_with_its_words(cast, project, job):
     save(cast.annotator, job, 0, edit("kept"))
-    Job.objects.filter(pk=job).update(lease_until=timezone.now() - jobs.LEASE)
+    Job.objects.filter(pk=job).update(lease_until=timezone.now() - queue.LEASE)
     assert claim(cast.colleague, project)["id"] == job
     assert texts(cast.colleague, job) == ["kept"]
     assert save(cast.annotator, job, 1, edit()).status_code == 403
@@ -137,3 +137,48 @@ def test_removing_a_member_keeps_their_work_and_frees_their_job(cast, project, j
 def test_a_word_is_text_in_the_page(cast, job):
     save(cast.annotator, job, 0, edit("</script><b>"))
     assert b"</script><b>" not in cast.annotator.get(f"/jobs/{job}/").content
+
+
+def upcoming(client, project, job):
+    return client.post(f"/api/projects/{project.pk}/upcoming/", {"after": job}).json()
+
+
+def test_the_upcoming_job_is_kept_for_one_only_while_others_have_a_choice(cast, project, job):
+    bring(project, {"3.jpg": photo(3)})
+    reserved = upcoming(cast.annotator, project, job)["photo"]
+    assert upcoming(cast.annotator, project, job)["photo"] == reserved
+    assert claim(cast.annotator, project)["id"] == job
+    assert claim(cast.colleague, project)["image"]["photo"] != reserved
+    assert claim(cast.auditor, project)["image"]["photo"] == reserved
+    assert upcoming(cast.annotator, project, job)["code"] == "held_by_others"
+
+
+def test_the_upcoming_job_is_the_next(cast, project, job):
+    reserved = upcoming(cast.annotator, project, job)["photo"]
+    submit_one(cast.annotator, project)
+    assert claim(cast.annotator, project)["image"]["photo"] == reserved
+
+
+def test_a_skipped_image_waits_with_its_reason_until_it_is_put_back(cast, project, job):
+    save(cast.annotator, job, 0, edit("kept"))
+    skip = f"/api/jobs/{job}/skip/"
+    assert cast.annotator.post(skip, {"reason": " "}).status_code == 400
+    for _ in range(2):
+        assert cast.annotator.post(skip, {"reason": "<b>Blurred"}).status_code == 204
+    assert claim(cast.annotator, project)["id"] != job
+    assert claim(cast.colleague, project)["code"] == "held_by_others"
+    assert (
+        b"&lt;b&gt;Blurred"
+        in cast.admin.get(f"/projects/{project.pk}/images/?state=skipped").content
+    )
+    cast.admin.post(f"/api/projects/{project.pk}/bulk/", {"action": "restore", "state": "skipped"})
+    assert claim(cast.colleague, project)["id"] == job
+    assert texts(cast.colleague, job) == ["kept"]
+
+
+def test_a_word_that_began_as_a_suggestion_says_so_for_good(cast, job):
+    taken, drawn = edit("Opne", suggested=True), edit("mine")
+    save(cast.annotator, job, 0, taken, drawn)
+    save(cast.annotator, job, 1, edit("Open", taken["id"]))
+    current = WordRow.objects.filter(closed=None).order_by("position")
+    assert list(current.values_list("source", flat=True)) == ["suggested", "drawn"]

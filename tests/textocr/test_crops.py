@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from tests.scenes import box, scene
+from tests.scenes import box, fixture, scene
 from textocr.crops import straighten
 
 PICTURE = scene(1)[0]
@@ -62,3 +62,11 @@ def test_any_outline_gives_a_crop(corners):
     crop = straighten(Image.new("L", (80, 60)), [v for corner in corners for v in corner], 32)
     assert crop.height == 32
     assert 1 <= crop.width <= 4096
+
+
+@pytest.mark.parametrize("case", fixture("crops"), ids=lambda case: case["name"])
+def test_a_crop_is_as_in_the_editor(case):
+    y, x = np.mgrid[:40, :60]
+    picture = Image.fromarray(np.dstack([x * 4 + y, x * y, y * 6]).astype(np.uint8))
+    crop = straighten(picture, case["points"])
+    assert (list(crop.size), crop.tobytes().hex()) == (case["size"], case["rgb"])

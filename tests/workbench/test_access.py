@@ -4,11 +4,14 @@ import re
 
 import pytest
 from django.db import transaction
+from django.db.models.functions import Now
 from django.urls import get_resolver
 
 from annotator.downloads import download_request
+from annotator.guidelines import figure_add
 from annotator.models import WordRow
 from annotator.packaging import Packing
+from audit.models import Review, Suspect
 from audit.reviews import review_claim
 from core.models import Member
 from ml.runs.services import runs_queue
@@ -17,36 +20,44 @@ from tests.scenes import labelled, photo
 
 RANKS = ["stranger", "outsider", "colleague", "annotator", "auditor", "admin"]
 PROJECT, EXPORT, JOB = "projects/<project_id>/", "exports/<number>/", "api/jobs/<job_id>/"
+API, REVIEW = f"api/{PROJECT}", "api/reviews/<review_id>/"
 # The lowest rank that may use each route. The job belongs to "annotator".
 ROUTES = {
     "stranger": ["setup/<token>/", "sign-in/", "password/<uidb64>/<token>/"],
     "outsider": ["", "password/", "sign-out/", "api/projects/"],
-    "colleague": [PROJECT, f"api/{PROJECT}next-job/"],
+    "colleague": [
+        *(PROJECT + rest for rest in ["", "guidelines/", "scorecards/"]),
+        *(API + rest for rest in ["next-job/", "upcoming/", "guidelines/", "scorecards.csv"]),
+        "api/figures/<figure_id>/",
+    ],
     "annotator": [
         "jobs/<job_id>/",
-        *(
-            JOB + rest
-            for rest in ["", "edits/", "lease/", "submit/", "photo/", "thumbnail/", "feedback/"]
-        ),
+        *(JOB + rest for rest in ["", "edits/", "lease/", "submit/", "skip/", "feedback-read/"]),
+        *(JOB + rest for rest in ["photo/", "preview/", "thumbnail/"]),
+        *(JOB + rest for rest in ["help/", "word-at/", "read/", "snap/"]),
+        "api/issues/<issue_id>/replies/",
+        f"{PROJECT}scorecards/<user_id>/",
     ],
     "auditor": [
-        *(PROJECT + rest for rest in ["images/", "words/", "statistics/"]),
-        f"api/{PROJECT}statistics/",
-        "api/words/<row_id>/crop/",
-        f"api/{PROJECT}next-review/",
+        *(PROJECT + rest for rest in ["images/", "words/", "statistics/", "consensus/"]),
+        *(API + rest for rest in ["statistics/", "next-review/", "check/"]),
+        *(f"api/words/<row_id>/{rest}" for rest in ["", "crop/"]),
+        *(f"api/suspects/<suspect_id>/{rest}/" for rest in ["apply", "dismiss", "crop"]),
+        "jobs/<job_id>/history/",
         f"{JOB}review/",
         "reviews/<review_id>/",
-        *(f"api/reviews/<review_id>/{rest}/" for rest in ["lease", "issue", "decision"]),
+        *(REVIEW + rest for rest in ["", "lease/", "edits/", "issues/<issue_id>/", "decision/"]),
     ],
     "admin": [
-        *(PROJECT + rest for rest in ["members/", "import/", "exports/"]),
+        *(PROJECT + rest for rest in ["members/", "import/", "exports/", "settings/"]),
         *(PROJECT + EXPORT + rest for rest in ["", "statistics/", "changes/"]),
-        *(f"api/{PROJECT}{rest}/" for rest in ["members", "imports", "exports", "bulk", "reopen"]),
-        *(f"api/{PROJECT}{EXPORT}{rest}" for rest in ["", "downloads/", "runs/"]),
+        *(f"{API}{rest}/" for rest in ["members", "imports", "exports", "bulk", "audit-bulk"]),
+        *(f"{API}{rest}/" for rest in ["policy", "assistance", "figures"]),
+        *(f"{API}{EXPORT}{rest}" for rest in ["", "downloads/", "runs/"]),
         *(f"api/imports/<import_id>/{rest}" for rest in ["", "files/", "start/", "discard/"]),
         *(f"api/downloads/<download_id>/{rest}" for rest in ["", "file/"]),
         *(f"api/runs/<run_id>/{rest}" for rest in ["", "cancel/", "weights/"]),
-        "api/members/<member_id>/",
+        *(f"api/members/<member_id>/{rest}" for rest in ["", "exam/"]),
         "runs/<run_id>/",
     ],
 }
@@ -54,7 +65,7 @@ ROUTES = {
 
 def routes(patterns, prefix=""):
     for pattern in patterns:
-        route = prefix + str(pattern.pattern).replace("<int:", "<")
+        route = prefix + str(pattern.pattern).replace("<int:", "<").replace("<uuid:", "<")
         if hasattr(pattern, "url_patterns"):
             yield from routes(pattern.url_patterns, route)
         else:
@@ -77,13 +88,26 @@ def values(cast, project):
     export = freeze(project)
     (run,) = runs_queue(export=export, models=["spotter"], preset="smoke", by=None)
     export.runs.update(weights_file=project.images.first().photo.picture_file)
+    earlier = Review.objects.create(
+        project=project,
+        job_id=job,
+        revision=0,
+        auditor=cast.admin.user,
+        lease_until=Now(),
+        verdict="returned",
+    )
+    row = WordRow.objects.first()
     return {
+        "issue_id": earlier.issues.create(project=project, job_id=job, kind="other").pk,
+        "suspect_id": Suspect.objects.create(project=project, job=row.job, row=row, score=1).pk,
+        "figure_id": figure_add(project=project, data=photo(0)).pk,
+        "user_id": cast.annotator.user.pk,
         "project_id": project.pk,
         "job_id": job,
         "review_id": review_claim(job_id=job, auditor=cast.auditor.user).pk,
         "number": export.number,
         "download_id": download_request(export=export, packing=Packing(), by=None).pk,
-        "row_id": WordRow.objects.first().pk,
+        "row_id": row.pk,
         "run_id": run.pk,
         "import_id": cast.admin.post(f"/api/projects/{project.pk}/imports/").json()["id"],
         "member_id": Member.objects.get(user=cast.colleague.user).pk,

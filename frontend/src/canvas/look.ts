@@ -1,20 +1,23 @@
-import { isSound } from "../words/geometry";
-import type { Word } from "../words/word";
+import { breaches } from "../words/rules";
+import type { Store } from "../words/store";
+import type { Outline } from "../words/word";
 
 /** How a word is shown. Each look differs in more than its colour. */
-export type Look = "legible" | "unreadable" | "unfinished" | "commented";
+export type Look = "legible" | "unreadable" | "unfinished" | "commented" | "offered" | "ghost";
 
-const soundness = new WeakMap<Word["points"], boolean>();
-
-/** What keeps this word from being submitted, if anything. */
-export function fault(word: Word): string | null {
-  if (!soundness.has(word.points)) soundness.set(word.points, isSound(word.points));
-  if (!soundness.get(word.points)) return "Its outline crosses itself or has no area.";
-  return word.legibility === "untranscribed" ? "It has no text yet." : null;
+/** What is said about the words, by an auditor or a machine, and which of them matter now. */
+export interface Notes {
+  on(id: string): string;
+  /** Drawn beside the words: earlier or right outlines and, with one point, pins. */
+  marks(): readonly { points: Outline; caption: string }[];
+  /** The words to list and step through, if not all of them in reading order. */
+  arrange?(ids: readonly string[]): readonly string[];
 }
 
-export function lookOf(word: Word, commented: boolean): Look {
-  if (commented) return "commented";
-  if (fault(word)) return "unfinished";
-  return word.legibility === "legible" ? "legible" : "unreadable";
+export function lookOf(store: Store, notes: Notes, id: string): Look {
+  const word = store.get(id);
+  if (word?.pending) return "offered";
+  if (notes.on(id)) return "commented";
+  if (breaches(store, id).length) return "unfinished";
+  return word?.legibility === "legible" ? "legible" : "unreadable";
 }

@@ -1,10 +1,9 @@
 /** Draw outlines, whose points here are all on the screen. */
-import { corner, distance, midpoint } from "../words/geometry";
-import type { Point } from "../words/word";
+import { between, corner, distance, heading } from "../words/geometry";
+import type { Outline, Point } from "../words/word";
 import type { Look } from "./look";
 
 type Pen = CanvasRenderingContext2D;
-type Outline = readonly Point[];
 export type Shape = Readonly<{ points: Outline; caption: string; look: Look }>;
 
 const STYLES: Record<Look, { colour: string; dash: number[]; width: number }> = {
@@ -12,7 +11,10 @@ const STYLES: Record<Look, { colour: string; dash: number[]; width: number }> = 
   unreadable: { colour: "#d7dde6", dash: [5, 4], width: 1.5 },
   unfinished: { colour: "#ffc233", dash: [2, 3], width: 2 },
   commented: { colour: "#ff6b9d", dash: [], width: 3 },
+  offered: { colour: "#c9a7ff", dash: [9, 3, 2, 3], width: 1.5 },
+  ghost: { colour: "#fff", dash: [1, 4], width: 2 },
 };
+const SIGNS: Partial<Record<Look, string>> = { commented: "! ", unfinished: "? ", offered: "+ " };
 const ACTIVE = "#57c2ff";
 const SHADOW = "rgb(8 12 20 / 0.7)";
 /** With more words than this in view, they get hairlines: the rest would be slow and unreadable. */
@@ -39,7 +41,7 @@ function alongFirstEdge(pen: Pen, points: Outline, draw: (length: number) => voi
   const [from, to] = [corner(points, 0), corner(points, 1)];
   pen.save();
   pen.translate(...from);
-  pen.rotate(Math.atan2(to[1] - from[1], to[0] - from[0]));
+  pen.rotate(heading(from, to));
   draw(distance(from, to));
   pen.restore();
 }
@@ -61,7 +63,7 @@ function arrow(pen: Pen, points: Outline, colour: string, largest: number): void
 
 /** Above the word, and turned with it: a wrong direction shows as upside-down text. */
 function label(pen: Pen, shape: Shape, size: number, room = Number.POSITIVE_INFINITY): void {
-  const text = shape.look === "commented" ? `! ${shape.caption}` : shape.caption;
+  const text = (SIGNS[shape.look] ?? "") + shape.caption;
   pen.font = `600 ${size}px "IBM Plex Sans Variable", system-ui, sans-serif`;
   const width = pen.measureText(text).width + 8;
   if (width > room) return;
@@ -78,7 +80,7 @@ export function paintWords(pen: Pen, shapes: readonly Shape[], labels: boolean):
   for (const { points, look } of shapes) {
     const { colour, width, dash } = STYLES[look];
     trace(pen, points);
-    if (crowded && (look === "legible" || look === "unreadable")) {
+    if (crowded && look !== "commented" && look !== "unfinished") {
       pen.strokeStyle = colour;
       pen.lineWidth = 1 / devicePixelRatio;
       pen.stroke();
@@ -106,23 +108,64 @@ function dot(pen: Pen, [x, y]: Point, radius: number, colour: string): void {
 export function edgeHandles(points: Outline): (Point | null)[] {
   return points.map((from, n) => {
     const to = corner(points, n + 1);
-    return distance(from, to) > 44 ? midpoint(from, to) : null;
+    return distance(from, to) > 44 ? between(from, to) : null;
   });
 }
 
-export function paintSelected(pen: Pen, shape: Shape, handles: boolean): void {
+/** Without `detail` it is one of several. */
+export function paintSelected(
+  pen: Pen,
+  shape: Shape,
+  detail: { handles: boolean; corner: number | null } | null,
+): void {
   trace(pen, shape.points);
-  stroke(pen, ACTIVE, 2.5);
+  stroke(pen, ACTIVE, detail ? 2.5 : 3.5, STYLES[shape.look].dash);
+  if (!detail) return;
   arrow(pen, shape.points, ACTIVE, 7);
   label(pen, shape, 15);
-  if (!handles) return;
+  if (!detail.handles) return;
   for (const point of edgeHandles(shape.points)) if (point) dot(pen, point, 2.5, ACTIVE);
-  for (const [n, point] of shape.points.entries()) dot(pen, point, n ? 4 : 5.5, "#fff");
+  for (const [n, point] of shape.points.entries()) {
+    if (n === detail.corner) dot(pen, point, 8, ACTIVE);
+    dot(pen, point, n ? 4 : 5.5, "#fff");
+  }
 }
 
-export function paintDraft(pen: Pen, points: Outline, closed: boolean): void {
-  trace(pen, points, closed);
-  stroke(pen, ACTIVE, 2);
-  if (points.length > 1) arrow(pen, points, ACTIVE, 7);
-  if (!closed) for (const [n, point] of points.entries()) dot(pen, point, n ? 3 : 6, "#fff");
+/** An outline that is not one of the words or, with one point, a pin. */
+export function paintMark(pen: Pen, shape: Shape): void {
+  const [x, y] = corner(shape.points, -1);
+  if (shape.points.length === 1) {
+    pen.beginPath();
+    pen.arc(x, y, 11, 0, 2 * Math.PI);
+    stroke(pen, STYLES.commented.colour, 3);
+  } else {
+    trace(pen, shape.points);
+    stroke(pen, STYLES.ghost.colour, STYLES.ghost.width, STYLES.ghost.dash);
+    arrow(pen, shape.points, STYLES.ghost.colour, 4.5);
+  }
+  // Below, as the word that it is compared with has its text above.
+  const below = y + (shape.points.length === 1 ? 38 : 24);
+  if (shape.caption)
+    label(
+      pen,
+      {
+        ...shape,
+        points: [
+          [x, below],
+          [x + 1, below],
+        ],
+      },
+      12,
+    );
+}
+
+export function paintDraft(pen: Pen, clicks: Outline, outline: Outline | null): void {
+  if (outline) {
+    trace(pen, outline);
+    stroke(pen, ACTIVE, 2);
+    arrow(pen, outline, ACTIVE, 7);
+  }
+  trace(pen, clicks, false);
+  stroke(pen, ACTIVE, outline ? 1 : 2, outline ? [3, 3] : []);
+  for (const [n, point] of clicks.entries()) dot(pen, point, n ? 3 : 6, "#fff");
 }

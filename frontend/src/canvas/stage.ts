@@ -1,61 +1,70 @@
 import { make, need } from "../dom";
-import { bounds, distance } from "../words/geometry";
+import { bounds } from "../words/geometry";
+import type { Photo } from "../words/job";
 import type { Store } from "../words/store";
-import { caption, type Job, type Point, type Word } from "../words/word";
-import { lookOf } from "./look";
-import { paintDraft, paintSelected, paintWords, type Shape } from "./paint";
+import { caption, type Outline, type Point, type Word } from "../words/word";
+import { listen, type Tool } from "./input";
+import { lookOf, type Notes } from "./look";
+import { paintDraft, paintMark, paintSelected, paintWords, type Shape } from "./paint";
+import { Picture } from "./picture";
 import { View } from "./view";
 
-/** What the main button does. Points are on the screen. */
-export interface Tool {
-  /** The button went down and up in one place. */
-  click(at: Point, event: PointerEvent): void;
-  /** A drag is starting at `from`. With no answer, it pans. */
-  drag?(from: Point): Drag | null;
-  hover?(at: Point): void;
-}
-export type Drag = { move(to: Point): void; end(): void };
-
-const SLOP = 4;
-
-/** The photo and its outlines, which can be panned and zoomed. */
+/** The photo and its outlines, which can be panned, zoomed and turned. */
 export class Stage {
-  readonly view: View;
+  readonly view = new View();
   readonly element = need("#stage");
+  readonly picture = new Picture(() => {
+    this.repaint();
+    this.element.dispatchEvent(new Event("pixels"));
+  });
   tool: Tool = { click: (at) => this.store.select(this.store.at(this.view.toPhoto(at))) };
+  /** Where the mouse or pen is, while it is over the photo. */
+  pointer: Point | null = null;
   handles = false;
+  /** The corner of the selected word that the keys act on. */
+  corner: number | null = null;
   outlines = true;
   labels = true;
-  /** Shown in place of the selected word's outline while that is being dragged. */
-  preview: readonly Point[] | null = null;
-  draft: { points: readonly Point[]; closed: boolean } | null = null;
+  /** The words to show, if not all of them. */
+  only: ReadonlySet<string> | null = null;
+  /** Shown in place of the selected words' outlines while those are being dragged. */
+  preview: ReadonlyMap<string, Outline> | null = null;
+  /** The clicks so far, and the outline that they or a drag would make. */
+  draft: { clicks: Outline; outline: Outline | null; isWord: boolean } | null = null;
 
-  private readonly photo = make("img", { alt: "", draggable: false });
-  /** Two layers, so that dragging one word does not repaint two thousand. */
+  /** Two layers, so that selecting or dragging one word does not repaint two thousand. */
   private readonly lower = make("canvas");
   private readonly upper = make("canvas");
+  private readonly crop = need<HTMLCanvasElement>("#crop");
+  private cropped: Outline | null = null;
   private stale: "nothing" | "upper" | "all" = "nothing";
-  private spaceHeld = false;
 
   constructor(
     private readonly store: Store,
-    image: Job["image"],
-    private readonly isCommented: (id: string) => boolean,
+    private readonly notes: Notes,
   ) {
-    const extents = store.entries.map(([, word]) => bounds(word.points));
-    const width = image.width ?? Math.max(100, ...extents.map((box) => box.right));
-    const height = image.height ?? Math.max(100, ...extents.map((box) => box.bottom));
-    this.view = new View({ left: 0, top: 0, right: width, bottom: height });
-    Object.assign(this.photo, { width, height }, image.photo && { src: image.photo });
-    this.element.prepend(this.photo, this.lower, this.upper);
-
+    this.element.prepend(this.picture.element, this.lower, this.upper);
     this.resize();
-    this.view.fit();
     new ResizeObserver(() => this.resize()).observe(this.element);
     store.on("words", () => this.repaint());
-    store.on("selection", () => this.repaint());
+    store.on("selection", () => {
+      this.corner = null;
+      this.repaint("upper");
+    });
     document.fonts.addEventListener("loadingdone", () => this.repaint());
-    this.listen();
+    listen(this);
+  }
+
+  /** The store already holds its words: with no photo, they give the size. */
+  show(photo: Photo): void {
+    const extent = () =>
+      bounds([[100, 100], ...this.store.entries.flatMap(([, word]) => word.points)]);
+    this.view.size = [photo.width ?? extent().right, photo.height ?? extent().bottom];
+    this.picture.show(photo, this.view.size);
+    this.resize();
+    this.adjust((view) => view.fit());
+    this.picture.place(this.view);
+    this.element.focus();
   }
 
   /** Change the view, or what is shown, and paint it at the next frame. */
@@ -64,9 +73,10 @@ export class Stage {
     this.repaint();
   }
 
-  revealSelected(): void {
-    const word = this.store.get(this.store.selected);
-    if (word) this.adjust((view) => view.reveal(bounds(word.points)));
+  reveal(points: Outline): void {
+    const { x, y, scale } = this.view;
+    this.view.reveal(points);
+    if (x !== this.view.x || y !== this.view.y || scale !== this.view.scale) this.repaint();
   }
 
   repaint(layers: "upper" | "all" = "all"): void {
@@ -75,8 +85,9 @@ export class Stage {
   }
 
   private resize(): void {
-    this.view.width = this.element.clientWidth;
-    this.view.height = this.element.clientHeight;
+    const { clientWidth, clientHeight } = this.element;
+    this.view.pan((clientWidth - this.view.width) / 2, 0);
+    [this.view.width, this.view.height] = [clientWidth, clientHeight];
     this.repaint();
   }
 
@@ -91,106 +102,45 @@ export class Stage {
     return pen;
   }
 
-  private shape(id: string, word: Word, points = word.points): Shape {
-    const look = lookOf(word, this.isCommented(id));
-    return { points: points.map((p) => this.view.toScreen(p)), caption: caption(word), look };
+  private onScreen(points: Outline): Outline {
+    return points.map((point) => this.view.toScreen(point));
+  }
+
+  private shape(id: string, points?: Outline): Shape {
+    const word = this.store.get(id) as Word;
+    const look = lookOf(this.store, this.notes, id);
+    return { points: this.onScreen(points ?? word.points), caption: caption(word), look };
   }
 
   private paint(): void {
-    const { view, store } = this;
+    const { view, store, draft } = this;
     if (this.stale === "all") {
-      this.photo.style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;
-      const inView = ({ points }: Shape) => {
-        const box = bounds(points);
-        return box.right > 0 && box.bottom > 0 && box.left < view.width && box.top < view.height;
-      };
-      const others = this.outlines ? store.entries.filter(([id]) => id !== store.selected) : [];
-      const shapes = others.map(([id, word]) => this.shape(id, word)).filter(inView);
-      paintWords(this.blank(this.lower), shapes, this.labels);
-    }
-    const pen = this.blank(this.upper);
-    const word = store.get(store.selected);
-    if (word && store.selected && this.outlines) {
-      paintSelected(
-        pen,
-        this.shape(store.selected, word, this.preview ?? word.points),
-        this.handles,
-      );
-    }
-    if (this.draft) {
-      paintDraft(
-        pen,
-        this.draft.points.map((p) => view.toScreen(p)),
-        this.draft.closed,
-      );
+      this.picture.place(view);
+      const pen = this.blank(this.lower);
+      if (this.outlines) {
+        const seen = store.near(view.seen).filter((id) => this.only?.has(id) ?? true);
+        paintWords(
+          pen,
+          seen.map((id) => this.shape(id)),
+          this.labels,
+        );
+        for (const { points, caption } of this.notes.marks()) {
+          paintMark(pen, { points: this.onScreen(points), caption, look: "ghost" });
+        }
+      }
     }
     this.stale = "nothing";
-  }
-
-  private place(event: MouseEvent): Point {
-    const { left, top } = this.element.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top];
-  }
-
-  private panning(from: Point): Drag {
-    let last = from;
-    const move = (to: Point) => {
-      this.adjust((view) => view.pan(to[0] - last[0], to[1] - last[1]));
-      last = to;
-    };
-    return { move, end: () => {} };
-  }
-
-  private listen(): void {
-    const { element } = this;
-    let press: { from: Point; pans: boolean; drag: Drag | null } | null = null;
-    element.addEventListener("pointerdown", (event) => {
-      element.setPointerCapture(event.pointerId);
-      // A drag leaves the keys in the text field, or the typing that follows would be shortcuts.
-      if (!(document.activeElement instanceof HTMLInputElement)) element.focus();
-      press = { from: this.place(event), pans: event.button !== 0 || this.spaceHeld, drag: null };
-    });
-    element.addEventListener("pointermove", (event) => {
-      const at = this.place(event);
-      if (!press) return this.tool.hover?.(at);
-      if (!press.drag && distance(press.from, at) > SLOP) {
-        press.drag = (!press.pans && this.tool.drag?.(press.from)) || this.panning(press.from);
-      }
-      press.drag?.move(at);
-    });
-    for (const name of ["pointerup", "pointercancel"] as const) {
-      element.addEventListener(name, (event) => {
-        if (press?.drag) press.drag.end();
-        else if (press && !press.pans && name === "pointerup") {
-          element.focus();
-          this.tool.click(press.from, event);
-        }
-        press = null;
-      });
+    const pen = this.blank(this.upper);
+    const detail = store.selected ? { handles: this.handles, corner: this.corner } : null;
+    for (const id of this.outlines ? store.selection : []) {
+      paintSelected(pen, this.shape(id, this.preview?.get(id)), detail);
     }
-    for (const name of ["mousedown", "contextmenu"]) {
-      element.addEventListener(name, (event) => event.preventDefault());
-    }
-    element.addEventListener(
-      "wheel",
-      (event) => {
-        event.preventDefault();
-        // A trackpad's pinch comes as a wheel with Ctrl, in much smaller steps.
-        const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 5 : 1);
-        const factor = Math.exp(-Math.max(-200, Math.min(200, pixels)) / 500);
-        this.adjust((view) => view.zoom(factor, this.place(event)));
-      },
-      { passive: false },
-    );
-    const holdSpace = (held: boolean) => {
-      this.spaceHeld = held;
-      element.classList.toggle("panning", held);
-    };
-    addEventListener("keydown", (event) => {
-      if (event.code === "Space") holdSpace(true);
-    });
-    addEventListener("keyup", (event) => event.code === "Space" && holdSpace(false));
-    addEventListener("blur", () => holdSpace(false));
-    element.focus();
+    if (draft)
+      paintDraft(pen, this.onScreen(draft.clicks), draft.outline && this.onScreen(draft.outline));
+
+    const selected = this.preview?.get(store.selected ?? "") ?? store.get(store.selected)?.points;
+    const wanted = (draft?.isWord && draft.outline) || selected || null;
+    if (wanted !== this.cropped)
+      this.cropped = this.picture.crop(wanted ?? [], this.crop) ? wanted : null;
   }
 }

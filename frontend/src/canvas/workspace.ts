@@ -1,59 +1,92 @@
-/** What the editor and the review both do around the work itself. */
-import { ApiError, api, messageOf } from "../api";
-import { make, need } from "../dom";
-import { leaveFor } from "../site/notice";
-import type { Store } from "../words/store";
-import { caption, type Issue } from "../words/word";
+import { need } from "../dom";
+import { type Command, startCommands } from "../keys";
+import type { Job } from "../words/job";
+import { Store } from "../words/store";
+import { wordsOf } from "../words/word";
+import { CropGrid } from "./crop-grid";
+import type { Notes } from "./look";
+import { Stage } from "./stage";
+import { viewCommands } from "./view-commands";
+import { WordList } from "./word-list";
 
-const RENEW_SECONDS = 60;
+/** What the editor, the viewer and the review share: the words, and three views of them. */
+export class Workspace {
+  readonly store = new Store();
+  readonly stage: Stage;
+  readonly list: WordList;
+  readonly grid: CropGrid;
+  /** Called when a word has been chosen in a list, or stepped to. */
+  onPick = () => this.rest();
 
-export function keepLease(url: string): void {
-  // A lapsed lease is no loss unless someone takes the work, and then the next save says so.
-  setInterval(() => api("POST", url).catch(() => {}), RENEW_SECONDS * 1000);
-}
-
-/** Go on to the next job or review, or to the project's page if there is none. */
-export async function goOn(project: number, to: "job" | "review", done: string): Promise<void> {
-  try {
-    location.assign(
-      (await api<{ url: string }>("POST", `/api/projects/${project}/next-${to}/`)).url,
-    );
-  } catch (error) {
-    leaveFor(`/projects/${project}/`, `${done} ${messageOf(error)}`);
+  constructor(readonly notes: Notes) {
+    this.stage = new Stage(this.store, notes);
+    this.grid = new CropGrid(this.store, notes, this.stage, () => this.list);
+    this.list = new WordList(this.store, notes, () => this.grid.update());
+    for (const element of [this.list.element, this.grid.element]) {
+      element.addEventListener("click", ({ target, shiftKey }) => {
+        const id = (target as Element).closest("li")?.dataset.id;
+        if (id && shiftKey) this.toggle(id);
+        else if (id) this.pick(id);
+      });
+    }
+    this.list.search.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      this.step(1);
+    });
+    this.store.on("selection", () => this.showRemark());
+    this.store.on("words", () => this.showRemark());
   }
-}
 
-/** `extra` is added to the warning when the server has refused, and is not merely away. */
-export function showSaving(state: "saved" | "saving" | ApiError, safety = "", extra?: Node): void {
-  const failed = state instanceof ApiError;
-  const badge = need("#saving");
-  badge.dataset.state = failed ? "failed" : state;
-  badge.textContent = failed ? "Not saved" : state === "saved" ? "Saved" : "Saving…";
-  const banner = need("#banner");
-  if (!failed) {
-    banner.replaceChildren();
-    return;
+  show(job: Job): void {
+    this.list.search.value = "";
+    this.store.load(wordsOf(job.words));
+    this.stage.show(job.image);
+    need("#name").textContent = job.image.name ?? "";
+    this.rest();
   }
-  const text = `${state.message} ${safety} `;
-  if (banner.textContent?.startsWith(text)) return;
-  const signIn = make("a", { href: "/sign-in/", target: "_blank" }, "Sign in again in a new tab");
-  banner.replaceChildren(text, state.status === 401 ? signIn : (!state.passing && extra) || "");
-}
 
-/** List what the image was last returned for. Those on a word that still exists select it. */
-export function showFeedback(
-  issues: Issue[],
-  store: Store,
-  pick: (id: string | null) => void,
-): void {
-  const items = issues.map(({ word_id: id, text }) => {
-    const word = store.get(id);
-    const subject = word
-      ? make("button", { className: "link", onclick: () => pick(id) }, caption(word))
-      : make("em", {}, id ? "A deleted word" : "The image");
-    return make("li", {}, subject, `: ${text}`);
-  });
-  need("#feedback").hidden = !issues.length;
-  need("#feedback h2").textContent = `Returned by ${issues[0]?.by}`;
-  need("#feedback ul").replaceChildren(...items);
+  /** Call when the notes have changed. */
+  refresh(): void {
+    this.list.update();
+    this.stage.repaint();
+    this.showRemark();
+  }
+
+  private showRemark(): void {
+    const { selected } = this.store;
+    need("#word-note").textContent = selected && this.list.remark(selected);
+  }
+
+  /** Give the keys back to the photo or the grid, where letters are shortcuts. */
+  rest(): void {
+    (this.grid.shown ? this.grid : this.stage).element.focus({ preventScroll: true });
+  }
+
+  /** Select a word, with the view following. */
+  pick(id: string | null): void {
+    this.store.select(id);
+    const word = this.store.get(id);
+    if (word) this.stage.reveal(word.points);
+    this.onPick();
+  }
+
+  toggle(id: string | null): void {
+    const others = this.store.selection.filter((other) => other !== id);
+    this.store.select(...others, others.length < this.store.selection.length ? null : id);
+    this.rest();
+  }
+
+  /** Go through the listed words, and round to the first again. */
+  step(by: number): void {
+    const { ids } = this.list;
+    const from = ids.indexOf(this.store.selection.at(-1) ?? "");
+    this.pick(ids.at(from < 0 ? Math.min(Math.sign(by), 0) : (from + by) % ids.length) ?? null);
+  }
+
+  /** These come before the view's own commands, where they share a key. */
+  bind(commands: readonly Command[], field?: HTMLElement): void {
+    const home = [this.list.element, this.stage.element, this.grid.element];
+    startCommands([...commands, ...viewCommands(this)], home, field);
+  }
 }

@@ -1,197 +1,253 @@
-import { edgeHandles } from "../canvas/paint";
-import type { Drag, Stage, Tool } from "../canvas/stage";
+import type { Drag, Tool } from "../canvas/input";
+import type { Stage } from "../canvas/stage";
+import type { Workspace } from "../canvas/workspace";
 import { notify } from "../site/notice";
-import { clockwise, contains, distance, isSound, rectangle, rounded } from "../words/geometry";
+import {
+  bounds,
+  centre,
+  contains,
+  corner,
+  distance,
+  distanceToEdge,
+  isSound,
+  rectangle,
+} from "../words/geometry";
+import { depthOf, sides } from "../words/ribbon";
 import type { Store } from "../words/store";
-import type { Point } from "../words/word";
+import type { Outline, Point, Word } from "../words/word";
+import type { Helper } from "./helper";
+import { inPhoto, REACH, type Reshaping } from "./reshaping";
+import { sketch } from "./sketch";
 
-const REACH = 8;
+const BLANK = { text: "", legibility: "untranscribed", vertical: false } as const;
 
-/** The one tool: drag for a rectangle, click for a polygon, and drag the selected word to mend it. */
+/** A click at a word's rim is a corner of one's own, not a wish for the machine's outline. */
+function isWellInside(points: Outline, at: Point): boolean {
+  const rim = Math.min(...points.map((from, n) => distanceToEdge(from, corner(points, n + 1), at)));
+  const { left, top, right, bottom } = bounds(points);
+  return (
+    contains(points, at) && rim > 0.2 * Math.min(depthOf(sides(points)), right - left, bottom - top)
+  );
+}
+
+/** The one tool. A drag makes a rectangle, clicks any other shape (see `sketch`). */
 export class Drawing implements Tool {
-  /** The polygon being clicked out, in the photo. */
-  private corners: Point[] = [];
+  private readonly stage: Stage;
+  private readonly store: Store;
+  private clicks: Point[] = [];
+  private free = false;
+  /** The word that the clicks have made so far, and that more of them may yet reshape. */
+  private made: string | null = null;
 
   constructor(
-    private readonly stage: Stage,
-    private readonly store: Store,
-    private readonly mostPoints: number,
-    private readonly onDrawn: () => void,
+    private readonly workspace: Workspace,
+    private readonly reshaping: Reshaping,
+    private readonly helper: Helper,
+    /** Give the keys to the text field. */
+    private readonly type: () => void,
   ) {
-    store.on("selection", () => {
-      stage.handles = true;
+    ({ stage: this.stage, store: this.store } = workspace);
+    this.store.on("selection", () => {
+      this.stage.handles = true;
+      if (this.made && this.store.selected !== this.made) this.cancel();
     });
   }
 
   get busy(): boolean {
-    return this.corners.length > 0;
+    return this.clicks.length > 0;
+  }
+
+  /** Clicks have been made that are not yet a word. */
+  get unfinished(): boolean {
+    return this.clicks.length > 1 && !this.made;
   }
 
   click(at: Point, event: PointerEvent): void {
+    const { store, stage, reshaping, workspace } = this;
+    const point = stage.view.toPhoto(at);
+    if (this.isElsewhere(point)) this.settle();
     if (this.busy) {
-      // The first corner closes it. So does the last, which is what a double click hits.
-      const [first, last] = [0, -1].map((n) => this.isNear(this.corners.at(n), at));
-      if (this.corners.length >= 3 && (first || last)) this.finish();
-      else if (!last) this.addCorner(at);
+      this.continue(at);
       return;
     }
-    const outline = this.selectedOutline();
-    const hit = this.nearest(outline, at);
-    if (hit >= 0 && !event.shiftKey) {
-      if (event.altKey && outline.length > 4) this.reshape(outline.toSpliced(hit, 1));
-      return;
+    const modified = event.altKey || event.ctrlKey || event.metaKey;
+    const [held, id] = [reshaping.cornerAt(at), store.at(point)];
+    const word = store.get(id);
+    workspace.rest();
+    if (held >= 0 && modified) reshaping.removeCorner(held);
+    else if (held >= 0) reshaping.choose(held);
+    else if (event.shiftKey) workspace.toggle(id);
+    else if (word && !modified && (!word.pending || isWellInside(word.points, point))) {
+      store.select(id);
+      if (word.pending) store.edit((offered) => offered);
+      if (word.pending) this.begin();
+      else if (word.legibility === "untranscribed") this.type();
+    } else {
+      const letsGo = stage.handles && store.selection.some((id) => !store.get(id)?.pending);
+      store.select();
+      this.free = modified;
+      if (modified || !letsGo) this.continue(at);
+      if (!(modified || word)) void this.ask(point);
     }
-    const id = event.shiftKey ? null : this.store.at(this.stage.view.toPhoto(at));
-    const letsGo = outline.length > 0 && !event.shiftKey;
-    this.store.select(id);
-    if (id === null && !letsGo) this.addCorner(at);
-    else if (this.store.get(id)?.legibility === "untranscribed") this.onDrawn();
   }
 
-  drag(from: Point): Drag {
-    if (this.corners.length > 1) {
-      // A click that slid a little.
-      return { move: (to) => this.hover(to), end: () => this.addCorner(from) };
-    }
+  /** Take the machine's word under a click, unless the person has gone on meanwhile. */
+  private async ask(point: Point): Promise<void> {
+    const [clicks, count, selection] = [this.clicks, this.clicks.length, this.store.selection];
+    const word = await this.helper.wordAt(point);
+    const waiting =
+      this.clicks === clicks && clicks.length === count && this.store.selection === selection;
+    if (!(word && waiting && isWellInside(word.points, point))) return;
+    if (this.store.covering(word.points).some((id) => !this.store.get(id)?.pending)) return;
     this.cancel();
-    const outline = this.selectedOutline();
-    const start = this.stage.view.toPhoto(from);
-    const held = this.nearest(outline, from);
-    const edge = this.edgeAt(outline, from);
-    if (held >= 0) return this.reshaping((to) => outline.with(held, this.inPhoto(to)));
-    if (edge >= 0) return this.reshaping((to) => outline.toSpliced(edge + 1, 0, this.inPhoto(to)));
-    if (contains(outline, start)) {
-      return this.reshaping((to) => {
-        const [x, y] = this.inPhoto(to);
-        return outline.map((p) => rounded([p[0] + x - start[0], p[1] + y - start[1]]));
-      });
-    }
-    return this.boxing(from);
+    this.put(crypto.randomUUID(), word);
+  }
+
+  drag(from: Point, event: PointerEvent): Drag {
+    // A click that slid a little.
+    if (this.unfinished) return { move: (to) => this.hover(to), end: () => this.continue(from) };
+    this.settle();
+    return (!event.shiftKey && this.reshaping.drag(from)) || this.boxing(from, event.shiftKey);
   }
 
   hover(at: Point): void {
-    const outline = this.selectedOutline();
-    const grabs = this.nearest(outline, at) >= 0 || this.edgeAt(outline, at) >= 0;
-    const moves = contains(outline, this.stage.view.toPhoto(at));
-    this.stage.element.dataset.cursor = grabs ? "corner" : moves ? "word" : "draw";
-    if (this.busy) this.show([...this.corners, this.inPhoto(at)], false);
+    this.stage.element.dataset.cursor = this.reshaping.cursor(at);
+    const point = inPhoto(this.stage, at);
+    if (this.busy) this.show(this.isElsewhere(point) ? this.clicks : [...this.clicks, point]);
   }
 
-  /** Close the polygon. One that is refused stays, so that it can be mended. */
+  /** Whether a click here starts the next word, and is no further corner of the last. */
+  private isElsewhere(point: Point): boolean {
+    const points = this.store.get(this.made)?.points;
+    if (!points || this.free) return false;
+    const [top, bottom] = sides(points);
+    const isTop = (side: Outline) => distance(corner(side, 0), corner(this.clicks, 0)) < 0.1;
+    const far = isTop(top) ? bottom : top;
+    const off = far.slice(1).map((to, n) => distanceToEdge(corner(far, n), to, point));
+    return (
+      Math.min(...off) > 0.75 * depthOf([top, bottom]) &&
+      !this.isNear(this.clicks[0], this.stage.view.toScreen(point))
+    );
+  }
+
+  private continue(at: Point): void {
+    // The first corner closes it. So does the last, which is what a double click hits.
+    const [first, last] = [0, -1].map((n) => this.isNear(this.clicks.at(n), at));
+    const closes = this.clicks.length >= 3 && (first || last);
+    if (closes) this.finish();
+    if (closes || last) return;
+    const clicks = [...this.clicks, inPhoto(this.stage, at)];
+    const drawn = sketch(clicks, this.free);
+    if (drawn?.closed && !this.reshaping.allows(drawn.outline)) return;
+    this.clicks = clicks;
+    if (drawn && (drawn.closed || (drawn.byHeight && !this.free))) this.make(drawn.outline);
+    if (drawn?.closed) this.cancel();
+    else this.show(clicks);
+  }
+
+  /** Close the outline. One that is refused stays, so that it can be mended. */
   finish(): void {
-    if (this.corners.length < 4) notify("A word needs at least four corners.");
-    else if (this.add(this.corners)) this.cancel();
-  }
-
-  takeBack(): void {
-    this.corners.pop();
-    this.show(this.corners, false);
-  }
-
-  cancel(): void {
-    this.corners = [];
-    this.show([], false);
-  }
-
-  private addCorner(at: Point): void {
-    this.corners.push(this.inPhoto(at));
-    this.show(this.corners, false);
-  }
-
-  private boxing(from: Point): Drag {
-    const start = this.inPhoto(from);
-    let end = start;
-    this.stage.element.focus();
-    this.store.select(null);
-    return {
-      move: (to) => {
-        end = this.inPhoto(to);
-        this.show(rectangle(start, end), true);
-      },
-      end: () => {
-        this.cancel();
-        const side = Math.min(Math.abs(end[0] - start[0]), Math.abs(end[1] - start[1]));
-        if (side * this.stage.view.scale >= 3) this.add(rectangle(start, end));
-      },
-    };
-  }
-
-  private reshaping(shape: (to: Point) => readonly Point[]): Drag {
-    const { stage } = this;
-    return {
-      move: (to) => {
-        stage.preview = shape(to);
-        stage.repaint("upper");
-      },
-      end: () => {
-        if (stage.preview) this.reshape(stage.preview);
-        stage.preview = null;
-        stage.repaint("upper");
-      },
-    };
-  }
-
-  private reshape(points: readonly Point[]): void {
-    const { selected } = this.store;
-    const word = this.store.get(selected);
-    // An imported outline that crosses itself may take several moves to mend.
-    if (selected && word && (!isSound(word.points) || this.allows(points))) {
-      this.store.change(selected, {
-        ...word,
-        points: isSound(points) ? clockwise(points) : points,
-      });
+    const drawn = sketch(this.clicks, this.free);
+    if (!drawn) notify("Click along the word's top, and then once at its bottom.");
+    else if (this.reshaping.allows(drawn.outline)) {
+      this.make(drawn.outline);
+      this.cancel();
     }
   }
 
-  private add(points: readonly Point[]): boolean {
-    if (!this.allows(points)) return false;
-    const id = crypto.randomUUID();
-    const word = { text: "", legibility: "untranscribed", vertical: false } as const;
-    this.store.change(id, { ...word, points: clockwise(points) });
+  /** The person has turned to something else: keep what has been made. */
+  settle(): void {
+    const drawn = this.made && sketch(this.clicks, this.free);
+    const word = this.store.get(this.made);
+    if (this.made && word && drawn && !drawn.byHeight && isSound(drawn.outline)) {
+      this.store.change([[this.made, { ...word, points: drawn.outline }]], "drawing");
+    }
+    this.cancel();
+  }
+
+  takeBack(): void {
+    if (this.made && sketch(this.clicks)?.byHeight) {
+      const top = this.clicks.slice(0, -1);
+      this.store.undo();
+      this.store.select();
+      this.workspace.rest();
+      this.clicks = top;
+    } else this.clicks = this.clicks.slice(0, -1);
+    this.show(this.clicks);
+  }
+
+  cancel(): void {
+    [this.clicks, this.made] = [[], null];
+    this.show([]);
+  }
+
+  private make(points: Outline): void {
+    const id = this.made ?? crypto.randomUUID();
+    if (JSON.stringify(points) !== JSON.stringify(this.store.get(id)?.points)) {
+      this.put(id, { ...BLANK, points });
+      this.helper.read(id);
+    }
+    this.made = id;
+  }
+
+  private put(id: string, word: Word): void {
+    this.store.change([[id, word]], "drawing");
     this.store.select(id);
+    this.begin();
+  }
+
+  private begin(): void {
     // No handles until it is clicked: they would cover the place where the next word starts.
     this.stage.handles = false;
-    this.onDrawn();
-    return true;
+    this.type();
   }
 
-  private allows(points: readonly Point[]): boolean {
-    const tooMany = points.length > this.mostPoints;
-    if (tooMany) notify(`An outline can have at most ${this.mostPoints} corners.`);
-    else if (!isSound(points)) notify("An outline must not cross or touch itself.");
-    return !tooMany && isSound(points);
+  /** Level on the screen, however the view is turned. With Shift it selects. */
+  private boxing(from: Point, selects: boolean): Drag {
+    const { stage, store } = this;
+    const start = stage.view.toPhoto(from);
+    let box: Outline = [];
+    this.workspace.rest();
+    if (!selects) store.select();
+    return {
+      move: (to) => {
+        box = rectangle(stage.view.toScreen(start), to).map((point) => inPhoto(stage, point));
+        stage.draft = { clicks: [], outline: box, isWord: !selects };
+        stage.repaint("upper");
+      },
+      cancel: () => this.cancel(),
+      end: () => {
+        this.cancel();
+        const side = Math.min(
+          distance(corner(box, 0), corner(box, 1)),
+          distance(corner(box, 1), corner(box, 2)),
+        );
+        if (selects) {
+          const within = store
+            .near(box)
+            .filter((id) => contains(box, centre(store.get(id)?.points ?? [])));
+          store.select(...new Set([...store.selection, ...within]));
+        } else if (side * stage.view.scale >= 3 && this.reshaping.allows(box)) {
+          const id = crypto.randomUUID();
+          this.put(id, { ...BLANK, points: box });
+          this.helper.read(id, { mayTurn: true });
+        }
+      },
+    };
   }
 
-  private show(points: readonly Point[], closed: boolean): void {
-    this.stage.draft = points.length ? { points, closed } : null;
+  private show(clicks: Outline): void {
+    const drawn = sketch(clicks, this.free);
+    const outline = drawn && (drawn.byHeight || drawn.closed) ? drawn.outline : null;
+    const isOwn = this.made !== null && clicks === this.clicks;
+    this.stage.draft = clicks.length
+      ? { clicks, outline: isOwn ? null : outline, isWord: !this.made }
+      : null;
     document.body.classList.toggle("drawing", this.busy);
     this.stage.repaint("upper");
   }
 
-  /** The outline that can be dragged, if any. */
-  private selectedOutline(): readonly Point[] {
-    return (this.stage.handles && this.store.get(this.store.selected)?.points) || [];
-  }
-
-  /** The point of the photo that is nearest to this one on screen. */
-  private inPhoto(at: Point): Point {
-    const { right, bottom } = this.stage.view.photo;
-    const [x, y] = this.stage.view.toPhoto(at);
-    return rounded([Math.min(Math.max(x, 0), right), Math.min(Math.max(y, 0), bottom)]);
-  }
-
   private isNear(point: Point | undefined, at: Point): boolean {
-    return point !== undefined && distance(this.stage.view.toScreen(point), at) <= REACH;
-  }
-
-  /** Which corner is within reach, or -1. */
-  private nearest(outline: readonly Point[], at: Point): number {
-    const distances = outline.map((point) => distance(this.stage.view.toScreen(point), at));
-    return distances.indexOf(Math.min(REACH, ...distances));
-  }
-
-  private edgeAt(outline: readonly Point[], at: Point): number {
-    const handles = edgeHandles(outline.map((point) => this.stage.view.toScreen(point)));
-    return handles.findIndex((handle) => handle && distance(handle, at) <= REACH);
+    return point !== undefined && distance(this.stage.view.toScreen(point), at) <= REACH / 2;
   }
 }

@@ -22,11 +22,3 @@ export function merge(
   }
   return { edits: redone, clashes };
 }
-
-/** One edit per word, with the effect of them all. */
-export function squash(edits: readonly Edit[]): Edit[] {
-  const net = new Map<string, Edit>();
-  for (const edit of edits)
-    net.set(edit.id, { ...edit, before: (net.get(edit.id) ?? edit).before });
-  return [...net.values()].filter(({ before, after }) => !same(before, after));
-}

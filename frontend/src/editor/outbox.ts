@@ -1,7 +1,8 @@
 import { ApiError } from "../api";
+import type { Job } from "../words/job";
 import type { Store } from "../words/store";
-import { type Edit, type Job, type Word, wordsOf } from "../words/word";
-import { merge, squash } from "./merge";
+import { type Edit, squash, type Word, wordsOf } from "../words/word";
+import { merge } from "./merge";
 
 /** Once sent, a batch never changes, so that the server can tell a repeat by its id. */
 export type Batch = Readonly<{ id: string; base: number; edits: readonly Edit[] }>;
@@ -10,7 +11,7 @@ export type Unsaved = Readonly<{ sent: Batch | null; queued: readonly Edit[] }>;
 export interface Surroundings {
   /** Resolves to the revision that the batch made. */
   save(batch: Batch): Promise<number>;
-  load(): Promise<Job>;
+  load(): Promise<Pick<Job, "revision" | "words">>;
   /** Keep this where it outlives the page. */
   shelve(unsaved: Unsaved | null): Promise<void>;
   status(state: "saved" | "saving" | ApiError): void;
@@ -27,14 +28,22 @@ export class Outbox {
   private sending: Promise<void> | null = null;
   private timer: ReturnType<typeof setTimeout> | null = null;
   private failure: ApiError | null = null;
+  /** Stop listening to the store, once all is sent and it goes on to another image. */
+  readonly close: () => void;
 
   constructor(
     private readonly store: Store,
     public revision: number,
     private readonly world: Surroundings,
   ) {
-    store.on("edit", (edit) => {
-      this.queued = squash([...this.queued, edit]);
+    const real = (word: Word | null) => (word?.pending ? null : word);
+    this.close = store.on("edit", (edits) => {
+      const made = edits.map(({ id, before, after }) => ({
+        id,
+        before: real(before),
+        after: real(after),
+      }));
+      this.queued = squash([...this.queued, ...made]);
       void this.changed();
       this.schedule(PAUSE);
     });
@@ -123,8 +132,8 @@ export class Outbox {
     this.world.merged(this.rebase(job, this.unsent()));
   }
 
-  private rebase(job: Job, ...sets: (readonly Edit[])[]): number {
-    const words = new Map<string, Word | null>(wordsOf(job));
+  private rebase(job: Pick<Job, "revision" | "words">, ...sets: (readonly Edit[])[]): number {
+    const words = new Map<string, Word | null>(wordsOf(job.words));
     let clashes = 0;
     [this.revision, this.sent, this.queued] = [job.revision, null, []];
     for (const set of sets) {

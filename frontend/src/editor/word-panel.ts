@@ -1,51 +1,51 @@
-import { fault } from "../canvas/look";
 import { need } from "../dom";
 import type { Store } from "../words/store";
 import { caption, withText } from "../words/word";
 
-/** The text field and the marks of the selected word. Returns the field. */
-export function startWordPanel(store: Store, commentOn: (id: string) => string): HTMLInputElement {
+/** The text field and the marks of the selected words. Returns the field. */
+export function startWordPanel(store: Store): HTMLInputElement {
   const field = need<HTMLInputElement>("#text");
   const button = (name: string) => need<HTMLButtonElement>(`[data-command=${name}]`);
   let shown: string | null = null;
 
   function update(): void {
-    const word = store.get(store.selected);
-    need<HTMLFieldSetElement>("#word").disabled = !word;
+    const [word, count] = [store.get(store.selected), store.selection.length];
+    need<HTMLFieldSetElement>("#word").disabled = !count;
+    field.disabled = !word;
     // What is typed is left alone while it still means this text, trailing space and all.
-    if (shown !== store.selected || field.value.trim() !== word?.text) {
+    const isComposing = "composing" in field.dataset;
+    if (shown !== store.selected || (!isComposing && field.value.trim() !== word?.text)) {
       field.value = word?.text ?? "";
       if (document.activeElement === field) field.select();
     }
     shown = store.selected;
     const unreadable = word?.legibility === "illegible" || word?.legibility === "non_latin";
-    field.placeholder = !word
-      ? "Draw or select a word"
-      : unreadable
-        ? caption(word)
-        : "Type the word";
+    const idle = count ? `${count.toLocaleString()} words` : "Draw or select a word";
+    field.placeholder = !word ? idle : unreadable ? caption(word) : "Type the word";
     button("illegible").ariaPressed = String(word?.legibility === "illegible");
     button("non-latin").ariaPressed = String(word?.legibility === "non_latin");
     button("vertical").ariaPressed = String(word?.vertical === true);
     button("undo").disabled = !store.canUndo;
     button("redo").disabled = !store.canRedo;
-    const space = word && /\s/.test(word.text) ? "A space: is this really one word?" : "";
-    const unsound = word && word.legibility !== "untranscribed" && fault(word);
-    need("#word-note").textContent = (shown && commentOn(shown)) || unsound || space;
+    document.body.classList.toggle("offered", word?.pending === true);
   }
 
   function commit(): void {
     const word = store.get(shown);
-    if (shown && word) store.change(shown, withText(word, field.value), "typing");
+    if (shown && word) store.change([[shown, withText(word, field.value)]], "typing");
   }
 
   field.addEventListener("input", (event) => !(event as InputEvent).isComposing && commit());
   // Space is also held down to pan, which must not fill the field or wipe a selected text.
   field.addEventListener("keydown", (event) => {
-    const harmful = event.repeat || field.selectionStart !== field.selectionEnd;
+    const harmful = event.repeat || field.selectionStart !== field.selectionEnd || !field.value;
     if (event.key === " " && !event.isComposing && harmful) event.preventDefault();
   });
-  field.addEventListener("compositionend", commit);
+  field.addEventListener("compositionstart", () => field.toggleAttribute("data-composing", true));
+  field.addEventListener("compositionend", () => {
+    field.toggleAttribute("data-composing", false);
+    commit();
+  });
   store.on("words", update);
   store.on("selection", update);
   update();

@@ -4,14 +4,23 @@ import { leaveFor } from "./notice";
 
 type Answer = { url?: string; changed?: number };
 
-/** A field named `x[]` is a list. */
+/**
+ * A field named `x[]` is a list. A lone checkbox is true or false, and a number marked
+ * `data-percent` is sent as a share.
+ */
 export function fieldsOf(form: HTMLFormElement): Record<string, unknown> {
   const data = new FormData(form);
-  return Object.fromEntries(
+  const fields: Record<string, unknown> = Object.fromEntries(
     [...data.keys()].map((name) =>
       name.endsWith("[]") ? [name.slice(0, -2), data.getAll(name)] : [name, data.get(name)],
     ),
   );
+  for (const input of form.querySelectorAll<HTMLInputElement>("input[name]")) {
+    if ("percent" in input.dataset) fields[input.name] = input.valueAsNumber / 100;
+    if (input.type === "checkbox" && !input.hasAttribute("value"))
+      fields[input.name] = input.checked;
+  }
+  return fields;
 }
 
 export function showError(form: HTMLFormElement, error: unknown): void {
@@ -28,6 +37,7 @@ async function send(form: HTMLFormElement): Promise<void> {
     const url = form.getAttribute("action") ?? "";
     const answer = await api<Answer>(form.dataset.api || "POST", url, fieldsOf(form));
     if (answer.url) location.assign(answer.url);
+    else if (form.dataset.done) leaveFor(location.href, form.dataset.done);
     else if (answer.changed === undefined) location.reload();
     else leaveFor(location.href, `Images changed: ${answer.changed.toLocaleString()}.`);
   } catch (error) {

@@ -1,6 +1,5 @@
-import type { Point } from "./word";
+import type { Outline, Point } from "./word";
 
-type Outline = readonly Point[];
 export type Box = Readonly<{ left: number; top: number; right: number; bottom: number }>;
 
 /** Corner n, counting round and round. */
@@ -12,8 +11,27 @@ export function distance(a: Point, b: Point): number {
   return Math.hypot(a[0] - b[0], a[1] - b[1]);
 }
 
-export function midpoint(a: Point, b: Point): Point {
-  return [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
+/** This share of the way from a to b. */
+export function between(a: Point, b: Point, share = 0.5): Point {
+  return [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share];
+}
+
+/** Radians, clockwise on screen from level. */
+export function heading(from: Point, to: Point): number {
+  return Math.atan2(to[1] - from[1], to[0] - from[0]);
+}
+
+export function stepped([x, y]: Point, angle: number, length: number): Point {
+  return [x + length * Math.cos(angle), y + length * Math.sin(angle)];
+}
+
+export function rotated([x, y]: Point, angle: number): Point {
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  return [x * cos - y * sin, x * sin + y * cos];
+}
+
+export function shifted(points: Outline, dx: number, dy: number): Outline {
+  return points.map(([x, y]) => rounded([x + dx, y + dy]));
 }
 
 /** To the two decimals that the server keeps. */
@@ -22,13 +40,19 @@ export function rounded([x, y]: Point): Point {
 }
 
 export function bounds(points: Outline): Box {
-  const [xs, ys] = [points.map((p) => p[0]), points.map((p) => p[1])];
-  return {
-    left: Math.min(...xs),
-    top: Math.min(...ys),
-    right: Math.max(...xs),
-    bottom: Math.max(...ys),
-  };
+  const box = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+  for (const [x, y] of points) {
+    box.left = Math.min(box.left, x);
+    box.top = Math.min(box.top, y);
+    box.right = Math.max(box.right, x);
+    box.bottom = Math.max(box.bottom, y);
+  }
+  return box;
+}
+
+export function centre(points: Outline): Point {
+  const { left, top, right, bottom } = bounds(points);
+  return between([left, top], [right, bottom]);
 }
 
 export function rectangle(a: Point, b: Point): Point[] {
@@ -46,6 +70,11 @@ function turn(a: Point, b: Point, c: Point): number {
   return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
 }
 
+/** The angle by which the way from a through b to c turns; positive if clockwise. */
+export function bend(a: Point, b: Point, c: Point): number {
+  return Math.atan2(turn(a, b, c), (b[0] - a[0]) * (c[0] - b[0]) + (b[1] - a[1]) * (c[1] - b[1]));
+}
+
 /** Positive for a clockwise outline. */
 export function area(points: Outline): number {
   return points.reduce((sum, p, n) => sum + turn([0, 0], p, corner(points, n + 1)), 0) / 2;
@@ -57,11 +86,36 @@ export function clockwise(points: Outline): Outline {
 }
 
 export function contains(points: Outline, [x, y]: Point): boolean {
-  const crossings = points.filter(([x1, y1], n) => {
-    const [x2, y2] = corner(points, n + 1);
-    return y1 <= y !== y2 <= y && x < x1 + ((y - y1) / (y2 - y1)) * (x2 - x1);
-  });
-  return crossings.length % 2 === 1;
+  let inside = false;
+  let [x1, y1] = corner(points, -1);
+  for (const [x2, y2] of points) {
+    if (y1 <= y !== y2 <= y && x < x1 + ((y - y1) / (y2 - y1)) * (x2 - x1)) inside = !inside;
+    [x1, y1] = [x2, y2];
+  }
+  return inside;
+}
+
+export function distanceToEdge(a: Point, b: Point, p: Point): number {
+  const along = (p[0] - a[0]) * (b[0] - a[0]) + (p[1] - a[1]) * (b[1] - a[1]);
+  return distance(p, between(a, b, Math.min(Math.max(along / (distance(a, b) ** 2 || 1), 0), 1)));
+}
+
+/** The area that two outlines share, as judged on a grid of points. */
+export function sharedArea(a: Outline, b: Outline): number {
+  const [one, other, cells] = [bounds(a), bounds(b), 32];
+  const [left, top] = [Math.max(one.left, other.left), Math.max(one.top, other.top)];
+  const width = (Math.min(one.right, other.right) - left) / cells;
+  const height = (Math.min(one.bottom, other.bottom) - top) / cells;
+  if (width <= 0 || height <= 0) return 0;
+  let count = 0;
+  for (let n = 0; n < cells * cells; n++) {
+    const at: Point = [
+      left + ((n % cells) + 0.5) * width,
+      top + (Math.floor(n / cells) + 0.5) * height,
+    ];
+    if (contains(a, at) && contains(b, at)) count += 1;
+  }
+  return count * width * height;
 }
 
 function liesOn(a: Point, b: Point, p: Point): boolean {
@@ -85,11 +139,8 @@ export function isSound(outline: Outline): boolean {
 
 /** Start at the next sharp corner, which turns the reading direction. */
 export function turned(points: Outline): Outline {
-  const isSharp = (n: number) => {
-    const [a, b, c] = [corner(points, n - 1), corner(points, n), corner(points, n + 1)];
-    const onward = (b[0] - a[0]) * (c[0] - b[0]) + (b[1] - a[1]) * (c[1] - b[1]);
-    return Math.atan2(turn(a, b, c), onward) > Math.PI / 3;
-  };
+  const isSharp = (n: number) =>
+    bend(corner(points, n - 1), corner(points, n), corner(points, n + 1)) > Math.PI / 3;
   const sharp = points.length > 4 ? points.findIndex((_, n) => n > 0 && isSharp(n)) : 1;
   return points.map((_, n) => corner(points, n + Math.max(sharp, 1)));
 }
