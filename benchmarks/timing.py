@@ -11,8 +11,9 @@ from http.client import HTTPConnection
 from typing import Any
 
 from playwright.sync_api import Browser, Page
+from urllib3 import encode_multipart_formdata
 
-from benchmarks.installation import Installation
+from benchmarks.installation import Installation, wait_until
 
 
 class Clock:
@@ -33,9 +34,9 @@ class Clock:
         }
 
 
-def signed_in(browser: Browser, textocr: Installation, name: str) -> Page:
+def signed_in(browser: Browser, textocr: Installation, name: str, *, admin: bool = True) -> Page:
     page = browser.new_page(viewport={"width": 1600, "height": 1000})
-    page.goto(textocr.run("user", name, "--admin").stdout.strip())
+    page.goto(textocr.run("user", name, *["--admin"] * admin).stdout.strip())
     for field in page.locator("input[type=password]").all():
         field.fill("correct horse")
     with page.expect_navigation():
@@ -54,15 +55,30 @@ class Api:
             "Content-Type": "application/json",
         }
         self._connection, self._clock = HTTPConnection(page.url.split("/")[2]), clock
+        self._used = time.monotonic()
 
-    def __call__(self, name: str, path: str, body: object = None) -> Any:
+    def __call__(self, name: str, path: str, body: object = None, method: str | None = None) -> Any:
         sent = None if body is None else json.dumps(body).encode()
+        return self._send(name, method or ("POST" if sent else "GET"), path, sent, self._headers)
+
+    def _send(self, name: str, method: str, path: str, sent: bytes | None, headers: Any) -> Any:
+        if time.monotonic() - self._used > 1:
+            self._connection.close()  # the server drops a connection that has been idle
         with self._clock(name):
-            self._connection.request("POST" if sent else "GET", path, sent, self._headers)
+            self._connection.request(method, path, sent, headers)
             response = self._connection.getresponse()
             data = response.read()
+        self._used = time.monotonic()
         assert response.status < 300, (path, data)
         return json.loads(data) if data.startswith(b"{") else data
+
+    def upload(self, imports: str, files: dict[str, bytes], options: dict[str, str]) -> None:
+        """Import these files, and wait for it."""
+        task = f"/api/imports/{self('', imports, options)['id']}/"
+        parts, kind = encode_multipart_formdata([("file", file) for file in files.items()])
+        self._send("", "POST", f"{task}files/", parts, self._headers | {"Content-Type": kind})
+        self("", f"{task}start/", {})
+        wait_until(lambda: self("", task)["state"] == "succeeded")
 
     def save(self, name: str, job: dict[str, Any], words: list[Any]) -> None:
         batch = {"id": str(uuid.uuid4()), "base_revision": job["revision"], "edits": words}

@@ -46,7 +46,7 @@ def fault_rate(sample: Sequence[Audited]) -> tuple[float, float, float]:
     def quantile(mean: float, spread: float, share: float) -> float:
         return float(gammaincinv(mean**2 / spread, share) * spread / mean) if mean else 0.0
 
-    low = quantile(total, variance, _TAIL)
+    low = quantile(total, variance, _TAIL) // 1  # less than one fault may be none
     high = quantile(total + worst, variance + worst**2, 1 - _TAIL)
     return float(total / unseen_words), float(low / unseen_words), float(high / unseen_words)
 

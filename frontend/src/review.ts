@@ -38,7 +38,9 @@ const workspace: Workspace = new Workspace({
     const suspect = doubts.on(id);
     const doubt = suspect && `${KINDS[suspect.reason] ?? "Doubtful"}? ${suspect.detail}`;
     const change = before && isChanged(id) && (before.has(id) ? "Changed" : "New");
-    const earlier = threads.on(id) && `${before && !change ? "Unchanged. " : ""}${threads.on(id)}`;
+    const earlier =
+      threads.on(id) &&
+      (before && !change && threads.isOpen(id) ? "Unchanged. " : "") + threads.on(id);
     return [raised.on(id), doubt, change, earlier].filter(Boolean).join(" · ");
   },
   marks: () => [
@@ -51,7 +53,7 @@ const workspace: Workspace = new Workspace({
     ),
   ],
   arrange(ids) {
-    const shown = changesOnly ? ids.filter((id) => isChanged(id) || threads.on(id)) : ids;
+    const shown = changesOnly ? ids.filter((id) => isChanged(id) || threads.isOpen(id)) : ids;
     stage.only = changesOnly ? new Set(shown) : null;
     return shown.toSorted((a, b) => doubts.rank(b) - doubts.rank(a));
   },

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import outlines from "../../tests/fixtures/outlines.json";
-import { chords } from "../src/keys";
 import { View } from "../src/canvas/view";
+import { chords } from "../src/keys";
 import { clockwise, isSound, rectangle, turned } from "../src/words/geometry";
 import { pairs } from "../src/words/word";
 
@@ -21,7 +21,7 @@ test("turning a curved word skips the corners along its curve", () => {
 
 test("zooming holds the point under the cursor, however the view is turned", () => {
   const view = Object.assign(new View(), {
- size: [400, 300],
+    size: [400, 300],
     width: 800,
     height: 600,
   });

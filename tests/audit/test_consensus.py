@@ -60,4 +60,4 @@ def test_a_real_second_annotator_finds_the_words_of_total_text(cast, project):
         name = Job.objects.get(pk=claim(cast.annotator, project)["id"]).image.name
         submit_one(cast.annotator, project, *edits_of(theirs[name.split(".")[0]]))
     whole = Agreement.total(Agreement(*row.agreement) for row in Submission.objects.all())
-    assert (len(theirs), whole) == (7, ())
+    assert (len(theirs), whole) == (7, Agreement(agreed=20, found=30, given=48, right=32))

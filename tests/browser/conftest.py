@@ -1,13 +1,20 @@
+import itertools
+from types import SimpleNamespace
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.chromium import launch
+from benchmarks.installation import Installation
+from benchmarks.timing import Api, Clock, signed_in
+from tests.browser.people import NO_HELP, Canvas, press
+from tests.scenes import photo
 
 expect.set_options(timeout=20_000)
 
 
 # Not for the session: while Playwright runs, Django refuses to query from this thread.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
         yield launch(playwright)
@@ -28,3 +35,50 @@ def new_page(browser):
     for context in contexts:
         context.close()
     assert errors == []
+
+
+@pytest.fixture(scope="package")
+def site(tmp_path_factory, browser):
+    """A running server, an admin's client, and the cookies of three people who have signed in."""
+    installation = Installation(tmp_path_factory.mktemp("site") / "home")
+    with installation.up() as server:
+        pages = {
+            name: signed_in(browser, installation, name, admin=name == "admin")
+            for name in ("admin", "annotator", "auditor")
+        }
+        cookies = {name: page.context.storage_state() for name, page in pages.items()}
+        api = Api(pages["admin"], Clock())
+        for page in pages.values():
+            page.close()
+        yield SimpleNamespace(url=server.url, api=api, cookies=cookies, numbers=itertools.count())
+
+
+@pytest.fixture
+def new_project(site, new_page):
+    """Makes a project of these files, by default with no machine help. `.visit(name)` opens it."""
+
+    def make(files, labels_as="draft", **assistance):
+        path = site.api("", "/api/projects/", {"name": f"Signs {next(site.numbers)}"})["url"]
+
+        def call(rest, body=None, method=None):
+            return site.api("", f"/api{path}{rest}", body, method)
+
+        def visit(name, rest="", **options):
+            page = new_page(storage_state=site.cookies[name], **options)
+            page.goto(site.url + path + rest)
+            return page
+
+        for name in ("annotator", "auditor"):
+            call("members/", {"username": name, "role": name})
+        call("assistance/", NO_HELP | {"blind_share": 0, "run_id": None} | assistance, "PUT")
+        site.api.upload(f"/api{path}imports/", files, {"as": labels_as})
+        return SimpleNamespace(call=call, visit=visit)
+
+    return make
+
+
+@pytest.fixture
+def editor(new_project):
+    page = new_project({"a.jpg": photo(1)}).visit("annotator")
+    press(page, "Next image")
+    return Canvas(page)

@@ -5,7 +5,11 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from benchmarks.canvas import Canvas as Hands
+
 PASSWORD = "correct horse"
+NO_HELP = {"suggest": False, "click": False, "read": False, "snap": False}
+_AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 
 
 def press(page, name):
@@ -13,9 +17,22 @@ def press(page, name):
 
 
 def look(page, name):
-    """Keep a screenshot, if TEXTOCR_SCREENSHOTS names a folder."""
-    if folder := os.environ.get("TEXTOCR_SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{name}.png"))
+    """The page passes axe, light and dark. TEXTOCR_SCREENSHOTS may name a folder for pictures."""
+    page.evaluate(_AXE.read_text())
+    for scheme, options in (("dark", {"runOnly": ["color-contrast"]}), ("light", {})):
+        page.emulate_media(color_scheme=scheme)
+        found = page.evaluate("options => axe.run(options)", options)["violations"]
+        if folder := os.environ.get("TEXTOCR_SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"{name}-{scheme}.png"))
+        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == [], (name, scheme)
+
+
+def drop(page, paths):
+    """Drag files in from outside the browser."""
+    devtools = page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 640, "y": 380, "data": data})
 
 
 def choose_password(page, link):
@@ -26,48 +43,22 @@ def choose_password(page, link):
     expect(page.get_by_role("heading", name="Projects")).to_be_visible()
 
 
-class Canvas:
-    """The editor or the review, in photo pixels."""
-
+class Canvas(Hands):
     def __init__(self, page):
-        page.wait_for_selector("body[data-ready] #stage img[style]")
-        self.page = page
-        self.id = page.url.split("/")[-2]
+        super().__init__(page)
         self.rows = page.locator("#words li")
-
-    def screen(self, x, y):
-        photo = self.page.locator("#stage img")
-        shown = photo.bounding_box()
-        scale = shown["width"] / int(photo.get_attribute("width"))
-        return shown["x"] + x * scale, shown["y"] + y * scale
-
-    def click(self, x, y):
-        self.page.mouse.click(*self.screen(x, y))
-
-    def drag(self, x1, y1, x2, y2, button="left"):
-        start, end = self.screen(x1, y1), self.screen(x2, y2)
-        self.page.mouse.move(*start)
-        self.page.mouse.down(button=button)
-        self.page.mouse.move(*end, steps=3)
-        self.page.mouse.up(button=button)
-
-    def keys(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
+        self.field = page.get_by_label("Text of the word")
 
     def write(self, left, top, right, bottom, text):
         self.drag(left, top, right, bottom)
         self.page.keyboard.type(text)
 
-    def saved(self):
-        """The words on the server, once the page says that it has them."""
-        expect(self.page.locator("#saving")).to_have_text("Saved")
-        job = self.page.request.get(self.page.url.replace("/jobs/", "/api/jobs/")).json()
-        return [entry["word"] for entry in job["words"]]
-
     def saved_texts(self):
         return [word["text"] for word in self.saved()]
 
-    def finish(self):
-        with self.page.expect_navigation():
-            self.keys("Control+Enter")
+    def finish(self, key="Control+Enter"):
+        """Until the next job or review, or another page, is there."""
+        self.page.evaluate("document.body.dataset.was = document.body.dataset.ready")
+        self.keys(key)
+        self.page.wait_for_function("document.body.dataset.was !== (document.body.dataset.ready ?? 0)")
+        self.page.wait_for_load_state()

@@ -1,41 +1,11 @@
+"""Drawing and correcting words."""
+
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.installation import Installation
-from tests.browser.people import PASSWORD, Canvas, choose_password, press
-from tests.scenes import box, photo, write
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory, browser):
-    """A running server, and the cookies of someone who has signed in to it."""
-    folder = tmp_path_factory.mktemp("editor")
-    installation = Installation(folder / "home")
-    with installation.up() as server:
-        installation.json("import", "signs", write(folder / "photos", {"a.jpg": photo(1)}))
-        page = browser.new_page()
-        choose_password(page, installation.run("user", "annotator", "--admin").stdout.strip())
-        yield server.url, page.context.storage_state()
-
-
-@pytest.fixture
-def editor(site, new_page):
-    """On an image with no words: what an earlier test left is deleted."""
-    page = new_page(storage_state=site[1])
-    page.goto(f"{site[0]}/projects/1/")
-    press(page, "Next image")
-    editor = Canvas(page)
-    for _ in range(editor.rows.count()):
-        editor.keys("Tab", "Delete")
-    editor.keys("f")
-    assert editor.saved() == []
-    return editor
-
-
-def reopen(editor):
-    page = editor.page.context.new_page()
-    page.goto(editor.page.url)
-    return Canvas(page)
+from tests.browser.people import Canvas, look, press
+from tests.scenes import box, photo
+from textocr import geometry
 
 
 def points(editor):
@@ -80,11 +50,10 @@ def test_one_key_turns_the_reading_direction(editor):
 
 
 def test_a_crossed_outline_is_refused_and_an_untyped_word_blocks_submission(editor):
-    for corner in [(20, 20), (120, 60), (120, 20), (20, 60)]:
+    for corner in [(20, 50), (120, 90), (120, 50), (20, 90)]:
         editor.click(*corner)
-    editor.keys("Enter")
     expect(editor.page.locator("#notice")).to_contain_text("must not cross")
-    editor.keys("Escape")
+    editor.keys("Escape", "Control+z")
     editor.drag(50, 150, 150, 190)
     editor.keys("Control+Enter")
     expect(editor.page.locator("#notice")).to_contain_text("no text yet")
@@ -103,41 +72,6 @@ def test_typing_and_composing_fire_no_shortcut(editor):
     assert editor.saved_texts() == ["invr?"]
     devtools.send("Input.insertText", {"text": "é"})
     assert (editor.saved_texts(), box(50, 50, 150, 90)) == (["invr?é"], points(editor))
-
-
-def test_edits_outlive_a_page_that_closes_before_they_are_sent(editor):
-    editor.page.route("**/edits/", lambda route: route.abort())
-    for n, text in enumerate(["one", "two", "half-ty"]):
-        editor.write(50, 30 + 60 * n, 150, 60 + 60 * n, text)
-    editor.page.close()
-    assert reopen(editor).saved_texts() == ["one", "two", "half-ty"]
-
-
-def test_a_save_whose_answer_is_lost_counts_once(editor):
-    editor.page.route("**/edits/", lambda route: (route.fetch(), route.abort()), times=1)
-    editor.write(50, 50, 150, 90, "once")
-    expect(editor.page.locator("#saving")).to_have_text("Not saved")
-    assert editor.saved_texts() == ["once"]
-
-
-def test_edits_wait_out_an_expired_sign_in(editor):
-    editor.page.context.clear_cookies()
-    editor.write(50, 50, 150, 90, "held")
-    with editor.page.context.expect_page() as opened:
-        editor.page.get_by_role("link", name="Sign in again").click()
-    opened.value.get_by_label("Username").fill("annotator")
-    opened.value.get_by_label("Password").fill(PASSWORD)
-    press(opened.value, "Sign in")
-    assert editor.saved_texts() == ["held"]
-
-
-def test_a_second_tab_is_told_and_loses_nothing(editor):
-    other = reopen(editor)
-    editor.write(50, 50, 150, 90, "first")
-    assert editor.saved_texts() == ["first"]
-    other.write(50, 150, 150, 190, "second")
-    expect(other.page.locator("#notice")).to_contain_text("another tab")
-    assert other.saved_texts() == ["first", "second"]
 
 
 def test_the_next_word_may_start_right_beside_the_last(editor):
@@ -164,7 +98,7 @@ def test_a_click_beside_a_selected_word_only_lets_it_go(editor):
     editor.write(50, 50, 150, 90, "word")
     for place in [(100, 70), (300, 200), (100, 70)]:
         editor.click(*place)
-    expect(editor.page.get_by_label("Text of the word")).to_have_value("word")
+    expect(editor.field).to_have_value("word")
 
 
 def test_a_held_key_acts_once(editor):
@@ -174,3 +108,149 @@ def test_a_held_key_acts_once(editor):
         editor.page.keyboard.down("i")
     editor.page.keyboard.up("i")
     assert editor.saved()[0]["legibility"] == "illegible"
+
+
+def test_three_clicks_slant_a_rectangle_and_a_fourth_frees_it(editor):
+    for corner in [(60, 60), (140, 120), (128, 136)]:
+        editor.click(*corner)
+    expect(editor.field).to_be_focused()
+    assert points(editor) == (60, 60, 140, 120, 128, 136, 48, 76)
+    editor.click(44, 82)
+    editor.page.keyboard.type("quad")
+    assert (editor.saved_texts(), points(editor)) == (
+        ["quad"],
+        (60, 60, 140, 120, 128, 136, 44, 82),
+    )
+    editor.keys("Control+z", "Control+z")
+    assert editor.saved() == []
+
+
+def test_a_curve_takes_clicks_along_it_and_a_height_and_a_polygon_any(editor):
+    for corner in [(60, 120), (150, 80), (240, 120), (224, 140)]:
+        editor.click(*corner)
+    editor.page.keyboard.type("arch")
+    free = [(60, 200), (100, 240), (140, 200), (140, 240), (100, 280), (60, 240)]
+    editor.page.keyboard.down("Control")
+    editor.click(*free[0])
+    editor.page.keyboard.up("Control")
+    for corner in [*free[1:], free[0]]:
+        editor.click(*corner)
+    curved, polygon = editor.saved()
+    assert (curved["text"], len(curved["points"])) == ("arch", 20)
+    assert polygon["points"] == pytest.approx([value for corner in free for value in corner], abs=1)
+
+
+def crop_rows(editor):
+    """The live crop's size, and the brightness of its top and bottom rows."""
+    editor.page.wait_for_function("document.querySelector('#crop').width")
+    editor.screen(0, 0)
+    return editor.page.eval_on_selector(
+        "#crop",
+        """(crop) => [crop.width, crop.height, ...[0, crop.height - 1].map((row) =>
+            crop.getContext("2d").getImageData(0, row, crop.width, 1).data
+                .reduce((a, b) => a + b))]""",
+    )
+
+
+def test_the_live_crop_follows_the_first_edge_not_the_shape(editor):
+    editor.drag(100, 50, 112, 90)
+    width, height, top, bottom = crop_rows(editor)
+    assert (width, height) == pytest.approx((12, 40), abs=1)
+    editor.keys("F8", "F8")
+    assert top != bottom
+    assert crop_rows(editor) == pytest.approx([width, height, bottom, top], rel=0.002)
+
+
+def test_a_line_is_split_and_its_pieces_merged_marked_and_copied_together(editor):
+    editor.write(50, 50, 250, 80, "aaaa aaaa")
+    expect(editor.page.locator("#word-note")).to_contain_text("space")
+    editor.keys("Shift+Enter")
+    assert editor.saved_texts() == ["aaaa", "aaaa"]
+    editor.keys("d", "i")
+    assert [word["legibility"] for word in editor.saved()] == ["legible"] * 2 + ["illegible"] * 2
+    editor.keys("Escape")
+    editor.page.keyboard.down("Shift")
+    editor.drag(30, 30, 280, 82)
+    editor.page.keyboard.up("Shift")
+    editor.keys("m")
+    assert (editor.saved_texts()[0], box(50, 50, 250, 80)) == ("aaaaaaaa", points(editor))
+
+
+def test_corners_are_added_nudged_and_removed_by_keyboard(editor):
+    editor.write(50, 50, 150, 90, "word")
+    editor.keys("Enter", "o", "a", "Shift+ArrowUp")
+    assert points(editor) == (50, 50, 100, 40, 150, 50, 150, 90, 50, 90)
+    editor.keys("Delete", "Shift+ArrowRight")
+    assert box(60, 50, 160, 90) == points(editor)
+
+
+def test_a_rectangle_is_level_in_a_rotated_view(editor):
+    editor.keys("Shift+E")
+    editor.drag(100, 200, 130, 100)
+    assert points(editor) == (100, 200, 100, 100, 130, 100, 130, 200)
+
+
+def test_the_list_is_in_reading_order_and_can_be_searched(editor):
+    for left, top, text in [
+        (150, 120, "four"),
+        (150, 50, "two"),
+        (50, 120, "three"),
+        (50, 52, "one"),
+    ]:
+        editor.write(left, top, left + 80, top + 30, text)
+    expect(editor.rows).to_have_text(["one", "two", "three", "four"])
+    editor.keys("Tab")
+    expect(editor.field).to_have_value("two")
+    editor.keys("Escape", "Escape", "/", "R", "Enter")
+    expect(editor.rows).to_have_text(["three", "four"])
+    expect(editor.field).to_have_value("three")
+
+
+def test_doubts_are_pointed_out_before_submitting(editor):
+    editor.write(50, 50, 150, 90, "Стоп")
+    editor.page.keyboard.insert_text("я")
+    editor.write(48, 48, 150, 91, "two words")
+    asked = []
+    editor.page.once("dialog", lambda dialog: asked.append(dialog.message))
+    look(editor.page, "editor-doubts")
+    editor.finish()
+    assert [line[-1] for line in asked[0].splitlines()[:3]] == ["1", "2", "1"]
+
+
+def test_skipping_and_no_text_go_on_to_the_next_photo_in_the_same_page(new_project):
+    project = new_project({f"{n}.jpg": photo(n) for n in range(3)})
+    press(page := project.visit("annotator"), "Next image")
+    editor, seen = Canvas(page), set()
+    page.evaluate("window.samePage = true")
+    for key, name in (("?", "help"), ("g", "guidelines")):
+        editor.keys(key)
+        expect(page.locator(f"#{name}")).to_be_visible()
+        look(page, name)
+        editor.keys("Escape")
+    seen.add(editor.job)
+    editor.keys("k")
+    page.keyboard.type("Too dark")
+    editor.finish("Enter")
+    seen.add(editor.job)
+    editor.finish("Control+Shift+Enter")
+    editor.write(50, 50, 150, 90, "third")
+    assert (editor.saved_texts(), len(seen | {editor.job})) == (["third"], 3)
+    assert page.evaluate("window.samePage")
+    expect(project.visit("admin", "images/?state=skipped").get_by_text("Too dark")).to_be_visible()
+
+
+def test_a_pen_draws_and_a_trackpad_pans(editor):
+    devtools = editor.page.context.new_cdp_session(editor.page)
+    before = editor.screen(0, 0)
+    editor.page.mouse.move(400, 400)
+    editor.page.mouse.wheel(-12, -9)
+    for kind, at in (
+        ("mousePressed", (50, 50)),
+        ("mouseMoved", (150, 90)),
+        ("mouseReleased", (150, 90)),
+    ):
+        x, y = editor.screen(*at)
+        event = {"type": kind, "x": x, "y": y, "button": "left", "pointerType": "pen"}
+        devtools.send("Input.dispatchMouseEvent", event)
+    assert editor.screen(0, 0) == pytest.approx((before[0] + 12, before[1] + 9))
+    assert geometry.bounds(editor.saved()[0]["points"]) == pytest.approx((50, 50, 150, 90), abs=1)

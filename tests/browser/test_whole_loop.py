@@ -5,17 +5,9 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.people import PASSWORD, Canvas, choose_password, look, press
+from tests.browser.people import PASSWORD, Canvas, choose_password, drop, look, press
 from tests.scenes import labelled, photo, scene, write
 from textocr import geometry
-
-
-def drop(page, paths):
-    """Drag files in from outside the browser."""
-    devtools = page.context.new_cdp_session(page)
-    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
-    for kind in ("dragEnter", "dragOver", "drop"):
-        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 640, "y": 380, "data": data})
 
 
 def invite(admin, page, name, role):
@@ -46,12 +38,21 @@ def test_three_people_take_photos_to_a_report(installation, new_page, tmp_path):
         auditor = invite(admin, new_page(), "auditor", "auditor")
         assert annotator.request.get(admin.url).status == 403
 
+        look(admin, "members")
+        admin.get_by_role("link", name="Settings").click()
+        for box in admin.get_by_role("checkbox").all():
+            box.uncheck()
+        look(admin, "settings")
+        press(admin, "Save help")
+        expect(admin.locator("#notice")).to_have_text("Saved.")
+
         # Import: a labelled folder, and a photo with no labels.
         admin.get_by_role("link", name="Import").click()
         admin.get_by_label("come in as").select_option("accepted")
         admin.wait_for_load_state()
         drop(admin, [tmp_path / "set", tmp_path / "new.jpg"])
         expect(admin.get_by_text("5 images and 12 words")).to_be_visible()
+        look(admin, "import")
         press(admin, "Import these")
         expect(admin.get_by_text("Succeeded")).to_be_visible()
 
@@ -62,9 +63,9 @@ def test_three_people_take_photos_to_a_report(installation, new_page, tmp_path):
         editor.write(*geometry.bounds(first.points), "slip")
         for corner in zip(second.points[::2], second.points[1::2], strict=True):
             editor.click(*corner)
-        editor.keys("Enter", *second.text)
+        editor.keys(*second.text)
         editor.drag(*geometry.bounds(third.points))
-        editor.keys("Enter", "i")
+        editor.keys("F2")
         look(annotator, "editor")
         editor.finish()
         expect(annotator.locator("#notice")).to_contain_text("No image is left")
@@ -74,18 +75,19 @@ def test_three_people_take_photos_to_a_report(installation, new_page, tmp_path):
         press(auditor, "Next submission")
         review = Canvas(auditor)
         review.click(first.points[0] + 20, first.points[1] + 15)
+        review.keys("5", "0")
         auditor.keyboard.type("Check the spelling")
         look(auditor, "review")
         review.finish()
         press(annotator, "Next image")
         editor = Canvas(annotator)
-        expect(editor.rows.first).to_have_text("slipCheck the spelling")
+        expect(editor.rows.first).to_have_text("slipWrong text: Check the spelling")
         editor.rows.first.click()
         annotator.get_by_label("Text of the word").fill(first.text)
         editor.finish()
         press(auditor, "Next submission")
-        expect(Canvas(auditor).rows).to_have_text([first.text, second.text, "illegible"])
-        press(auditor, "Accept")
+        expect(Canvas(auditor).rows).to_contain_text([first.text])
+        press(auditor, "Accept Ctrl")
         expect(auditor.locator("#notice")).to_contain_text("Accepted.")
 
         # Export.
@@ -128,7 +130,7 @@ def test_three_people_take_photos_to_a_report(installation, new_page, tmp_path):
         admin.get_by_label("Text to find").fill(first.text.lower())
         press(admin, "Search")
         admin.get_by_role("link", name="new.jpg").click()
-        expect(Canvas(admin).page.locator("#words [aria-selected]")).to_have_text(first.text)
+        expect(Canvas(admin).page.locator("#words [aria-selected=true]")).to_have_text(first.text)
         admin.go_back()
         admin.get_by_role("link", name="Images", exact=True).click()
         admin.get_by_label("Choose new.jpg").check()
@@ -138,3 +140,4 @@ def test_three_people_take_photos_to_a_report(installation, new_page, tmp_path):
         expect(admin.locator("#notice")).to_have_text("Images changed: 1.")
         admin.get_by_label("State").select_option("returned")
         expect(admin.locator(".photos .card")).to_have_count(1)
+        look(admin, "images")

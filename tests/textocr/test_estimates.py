@@ -8,7 +8,7 @@ from textocr.estimates import Audited, fault_rate
 def test_the_interval_holds_the_truth_19_times_in_20(team):
     found = coverage(team, images=1000, least_rate=0.2, trials=200)
     assert found["coverage"] >= 0.93
-    assert found["median width"] < 0.03
+    assert found["median width"] < 0.04
 
 
 def test_an_image_drawn_against_long_odds_stands_for_more():

@@ -95,6 +95,7 @@ def values(cast, project):
         auditor=cast.admin.user,
         lease_until=Now(),
         verdict="returned",
+        decided_at=Now(),
     )
     row = WordRow.objects.first()
     return {

@@ -39,6 +39,11 @@ export class Threads implements Notes {
     return this.byWord.get(id)?.map(summary).join(" · ") ?? "";
   }
 
+  /** Whether the word has an issue that was left for its annotator to fix. */
+  isOpen(id: string): boolean {
+    return this.byWord.get(id)?.some(({ right }) => !right) ?? false;
+  }
+
   /** Whichever of the two versions is not among the words: the right one, if nobody has fixed it. */
   marks(): { points: Outline; caption: string }[] {
     return this.issues.flatMap(({ given, right, place, by, kind }) => {

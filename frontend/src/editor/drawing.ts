@@ -121,13 +121,10 @@ export class Drawing implements Tool {
     const points = this.store.get(this.made)?.points;
     if (!points || this.free) return false;
     const [top, bottom] = sides(points);
-    const isTop = (side: Outline) => distance(corner(side, 0), corner(this.clicks, 0)) < 0.1;
-    const far = isTop(top) ? bottom : top;
+    const [start, depth] = [corner(this.clicks, 0), depthOf([top, bottom])];
+    const far = distance(corner(top, 0), start) < 0.1 ? bottom : top;
     const off = far.slice(1).map((to, n) => distanceToEdge(corner(far, n), to, point));
-    return (
-      Math.min(...off) > 0.75 * depthOf([top, bottom]) &&
-      !this.isNear(this.clicks[0], this.stage.view.toScreen(point))
-    );
+    return Math.min(...off) > 0.75 * depth && distance(start, point) > 2.5 * depth;
   }
 
   private continue(at: Point): void {

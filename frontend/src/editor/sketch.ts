@@ -51,11 +51,9 @@ export function sketch(clicks: Outline, free = false): Sketch | null {
 function ribbon(clicked: Outline, below: Point, side: number): Outline | null {
   const [from, to] = [corner(clicked, -2), corner(clicked, -1)];
   const square = distance(to, below) * Math.abs(Math.sin(bend(from, to, below)));
-  const nearest = Math.min(
-    ...clicked.slice(1).map((end, n) => distanceToEdge(corner(clicked, n), end, below)),
-  );
-  const height = clicked.length === 2 ? square : nearest;
-  const top = smoothed(clicked, height);
+  const top = smoothed(clicked, square);
+  const gaps = top.slice(1).map((end, n) => distanceToEdge(corner(top, n), end, below));
+  const height = clicked.length === 2 ? square : Math.min(...gaps);
   const bottom = top.map((point, n) => {
     // An end goes on turning as the curve does.
     const inner = Math.min(Math.max(n, 1), top.length - 2);

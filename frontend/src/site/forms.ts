@@ -1,6 +1,6 @@
 import { api, messageOf } from "../api";
 import { make } from "../dom";
-import { leaveFor } from "./notice";
+import { leaveFor, notify } from "./notice";
 
 type Answer = { url?: string; changed?: number };
 
@@ -24,7 +24,9 @@ export function fieldsOf(form: HTMLFormElement): Record<string, unknown> {
 }
 
 export function showError(form: HTMLFormElement, error: unknown): void {
-  form.append(make("p", { className: "error", role: "alert" }, messageOf(error)));
+  // A bar has no room for it.
+  if (form.closest(".bar")) notify(messageOf(error));
+  else form.append(make("p", { className: "error", role: "alert" }, messageOf(error)));
 }
 
 /** A form marked `data-api="METHOD"` calls the API, then goes to the `url` in its answer. */
