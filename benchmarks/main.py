@@ -6,7 +6,17 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("learning", "held_out", "throughput", "speed", "scale", "coverage")
+NAMES = (
+    "learning",
+    "held_out",
+    "throughput",
+    "speed",
+    "scale",
+    "coverage",
+    "editor",
+    "kills",
+    "actions",
+)
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])

@@ -1,4 +1,4 @@
-"""Commands, API calls, pages and the editor, on a small project and on TextOCR's validation set."""
+"""Commands, API calls and pages, on a small project and on TextOCR's validation set."""
 
 import tempfile
 import time
@@ -7,19 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import sync_playwright
 
 from benchmarks.chromium import launch
 from benchmarks.installation import Installation
 from benchmarks.samples import SAMPLES, TEXTOCR_VAL
 from benchmarks.timing import Api, Clock, signed_in
-
-_FRAMES = """() => {
-    window.frames_ms = [];
-    let last = performance.now();
-    const tick = (now) => { frames_ms.push(now - last); last = now; requestAnimationFrame(tick); };
-    requestAnimationFrame(tick);
-}"""
 
 
 def _photos(folder: Path) -> tuple[Path, Path]:
@@ -65,32 +58,22 @@ def _requests(api: Api, annotator: Api) -> None:
         annotator.save("API save 50 words", job, fifty)
         annotator("API submit", f"/api/jobs/{job['id']}/submit/", {"revision": job["revision"]})
         review = api("API next submission", "/api/projects/2/next-review/", {})
-        api("API accept", f"/api/reviews/{review['id']}/decision/", {"verdict": "accepted"})
+        api(
+            "API accept",
+            f"/api/reviews/{review['id']}/decision/",
+            {"verdict": "accepted", "revision": job["revision"]},
+        )
         api("page projects", "/")
-        for page in ("", "images/", "words/?text=ar", "statistics/", "exports/1/"):
+        for page in (
+            "",
+            "images/",
+            "words/",
+            "words/?text=ar",
+            "scorecards/",
+            "statistics/",
+            "exports/1/",
+        ):
             api(f"page of 252 photos: {page}", f"/projects/3/{page}")
-
-
-def _editor(page: Page, url: str, clock: Clock) -> None:
-    api = Api(page, Clock())
-    for project in (2, 1):
-        job = api("", f"/api/projects/{project}/next-job/", {})
-        for _ in range(5):
-            page.goto("about:blank")
-            with clock(f"editor drawn, {len(job['words']):,} words"):
-                page.goto(url + job["url"], wait_until="commit")
-                page.wait_for_function(
-                    "document.querySelector('[data-ready] img[style]')?.complete"
-                )
-    page.mouse.move(600, 500)
-    page.evaluate(_FRAMES)
-    for step in range(60):
-        page.mouse.wheel(0, -22 if step < 30 else 22)
-    clock.milliseconds["editor zoom frame, 2,167 words"] = page.evaluate("frames_ms.splice(0)")
-    page.mouse.down(button="right")
-    for step in range(60):
-        page.mouse.move(600 + 3 * step, 500 + step)
-    clock.milliseconds["editor pan frame, 2,167 words"] = page.evaluate("frames_ms.splice(0)")
 
 
 def run() -> dict[str, Any]:
@@ -105,5 +88,4 @@ def run() -> dict[str, Any]:
             browser = launch(playwright)
             pages = [signed_in(browser, textocr, name) for name in ("auditor", "annotator")]
             _requests(*(Api(page, clock) for page in pages))
-            _editor(pages[1], server.url, clock)
     return clock.summary()

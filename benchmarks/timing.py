@@ -13,6 +13,7 @@ from typing import Any
 from playwright.sync_api import Browser, Page
 from urllib3 import encode_multipart_formdata
 
+from benchmarks.chromium import VIEWPORT
 from benchmarks.installation import Installation, wait_until
 
 
@@ -35,7 +36,10 @@ class Clock:
 
 
 def signed_in(browser: Browser, textocr: Installation, name: str, *, admin: bool = True) -> Page:
-    page = browser.new_page(viewport={"width": 1600, "height": 1000})
+    return sign_in(browser.new_page(viewport=VIEWPORT), textocr, name, admin=admin)
+
+
+def sign_in(page: Page, textocr: Installation, name: str, *, admin: bool = True) -> Page:
     page.goto(textocr.run("user", name, *["--admin"] * admin).stdout.strip())
     for field in page.locator("input[type=password]").all():
         field.fill("correct horse")
@@ -83,3 +87,10 @@ class Api:
     def save(self, name: str, job: dict[str, Any], words: list[Any]) -> None:
         batch = {"id": str(uuid.uuid4()), "base_revision": job["revision"], "edits": words}
         job |= self(name, f"/api/jobs/{job['id']}/edits/", batch)
+
+
+def help_set(api: Api, project: int, *, on: bool, **other: bool) -> None:
+    """All of the machine's help, on every image, or none."""
+    kinds = dict.fromkeys(("suggest", "click", "read", "snap"), on)
+    settings = {**kinds, **other, "blind_share": 0, "run_id": None}
+    api("", f"/api/projects/{project}/assistance/", settings, "PUT")

@@ -36,7 +36,9 @@ class Children:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=inherit,
-                start_new_session=True,
+                # Not a session of its own: Linux shares the CPU among sessions first, and `nice`
+                # counts only within one.
+                process_group=0,
             )
 
     def stop(self) -> None:

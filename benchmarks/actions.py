@@ -1,0 +1,66 @@
+"""Clicks, drags and key presses per word, beside the fewest that Label Studio was found to need."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.annotating import Annotator, simplest_shape
+from benchmarks.canvas import Canvas
+from benchmarks.chromium import launch
+from benchmarks.installation import Installation, wait_until
+from benchmarks.timing import Api, Clock, help_set, signed_in
+from textocr import geometry
+from textocr.word import Word, make_word
+
+# Typing aside, and with no change of tool or label counted.
+_LABEL_STUDIO = {"horizontal": 2, "rotated": 4, "curved": 8}
+_BY_KEY = "if each suggestion took a key"
+
+
+def _count(
+    page: Page, url: str, api: Api, project: int, photos: dict[str, list[Word]]
+) -> dict[str, Any]:
+    actions, theirs, words, wrong = Counter[str](), 0, 0, 0
+    for _ in photos:
+        job = api("", f"/api/projects/{project}/next-job/", {})
+        path = f"/api/jobs/{job['id']}/"
+        wait_until(lambda path=path: api("", f"{path}help/")["suggestions"] is not None)  # type: ignore[misc]
+        suggestions = [make_word(**word) for word in api("", f"{path}help/")["suggestions"]]
+        labels = photos[job["image"]["name"]]
+        sound = geometry.are_sound([word.points for word in labels])
+        truths = [word for word, is_sound in zip(labels, sound, strict=True) if is_sound]
+        page.goto(url + job["url"])
+        wrong += Annotator(Canvas(page), actions).annotate(truths, suggestions)
+        # Skipped, not submitted, which would set the worker scoring it.
+        api("", f"{path}skip/", {"reason": "Counted"})
+        words += len(truths)
+        theirs += sum(_LABEL_STUDIO[simplest_shape(w)[0]] + len(w.text or ".") for w in truths)
+    by_key = actions.pop(_BY_KEY, 0) - actions["deciding"]
+    return {
+        "photos": len(photos),
+        "words": words,
+        "left wrong or missing": wrong,
+        "Label Studio": round(theirs / words, 2),
+        "here": round(actions.total() / words, 2),
+        "share": round(actions.total() / theirs, 3),
+        f"share {_BY_KEY}": round((actions.total() + by_key) / theirs, 3),
+        "of which": {purpose: round(count / words, 2) for purpose, count in actions.items()},
+    }
+
+
+def count(sets: dict[str, dict[Path, list[Word]]]) -> dict[str, Any]:
+    figures = {}
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        textocr = Installation(Path(scratch, "home"))
+        for name, photos in sets.items():
+            textocr.json("import", name, *photos)
+        with textocr.up() as server:
+            api = Api(page := signed_in(launch(playwright), textocr, "annotator"), Clock())
+            for project, (name, photos) in enumerate(sets.items(), start=1):
+                help_set(api, project, on=True)
+                by_name = {path.name: words for path, words in photos.items()}
+                figures[name] = _count(page, server.url, api, project, by_name)
+    return figures
