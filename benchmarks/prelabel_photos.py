@@ -1,6 +1,7 @@
 """The real photos that the pre-labeller is tuned on, and the others that it is scored on."""
 
 import io
+import time
 from functools import partial
 from typing import Literal
 
@@ -8,11 +9,14 @@ from PIL import Image
 
 from benchmarks.samples import SAMPLES, total_text
 from ml.data import Scene
+from ml.prelabel.engine import Engine, Found
 from textocr import photos
 from textocr.formats import reading, sources
 from textocr.formats.record import Findings
 
 type Part = Literal["tuning", "held_out"]
+
+_detected: dict[str, tuple[list[Found], float]] = {}
 
 
 def data_sets(part: Part) -> dict[str, list[Scene]]:
@@ -29,3 +33,11 @@ def data_sets(part: Part) -> dict[str, list[Scene]]:
 def picture_of(scene: Scene) -> Image.Image:
     with scene.open_picture() as file:
         return Image.open(io.BytesIO(photos.prepare(file.read()).jpeg)).convert("RGB")
+
+
+def detections(engine: Engine, scene: Scene) -> tuple[list[Found], float]:
+    """With the CPU seconds that loading and detecting took. Benchmarks run together share them."""
+    if scene.key not in _detected:
+        started = time.process_time()
+        _detected[scene.key] = engine.detect(picture_of(scene)), time.process_time() - started
+    return _detected[scene.key]

@@ -22,6 +22,10 @@ def plain(text: str) -> str:
     return "".join(letter for letter in letters if letter.isalnum() or letter == FOREIGN)
 
 
+def is_foreign(text: str) -> bool:
+    return 2 * text.count(FOREIGN) >= max(len(plain(text)), 1)
+
+
 class Alphabet:
     """Merges a network's classes that are spelt alike. The blank is spelt "" and comes first."""
 
@@ -51,6 +55,10 @@ class Letter:
     first: int  # frame
     last: int
     chance: float
+
+    @property
+    def centre(self) -> float:
+        return (self.first + self.last + 1) / 2
 
 
 @dataclass(frozen=True)
@@ -102,6 +110,12 @@ class Frames:
     def foreign_evidence(self) -> float:
         """The same for other scripts. Their letters are also what noise reads as, so count less."""
         return sum(x.chance**2 - 0.5 for x in self.plain.letters if x.text == FOREIGN)
+
+    @property
+    def clarity(self) -> float:
+        """How little doubt the average Latin letter leaves: from 0, to 7 for 1 in 1,000."""
+        doubts = [1.001 - x.chance for x in self.plain.letters if x.text != FOREIGN]
+        return -sum(map(math.log, doubts)) / max(len(doubts), 1)
 
     @cached_property
     def sureness(self) -> float:

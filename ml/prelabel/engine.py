@@ -5,20 +5,22 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-import shapely
 from PIL import Image
 
-from ml.prelabel import choosing, ink, spotting
-from ml.prelabel.ctc import FOREIGN
-from ml.prelabel.found import Found, Reading, final
+from ml.prelabel import reading
+from ml.prelabel.finding import Finder
+from ml.prelabel.found import Found, Reading, final, suggested
 from ml.prelabel.networks import Detector, Recogniser
-from ml.prelabel.outlines import outline
-from ml.prelabel.reader import Reader, consensus, is_foreign
-from ml.prelabel.ribbon import Ribbon, clipped
+from ml.prelabel.reader import Reader
+from ml.prelabel.ribbon import Ribbon
 from textocr import geometry
-from textocr.word import Legibility, Points
+from textocr.word import Points
 
-__all__ = ["Engine", "Found", "Reading", "final"]
+__all__ = ["Engine", "Found", "Reading", "final", "suggested"]
+
+# Columns of strips that the recogniser may read before second looks stop; 1,000 take about 65 ms.
+# Counting work instead of time gives the same answer on every machine.
+PHOTO_EFFORT, _CLICK_EFFORT = 16_000, 750
 
 
 class Engine:
@@ -37,50 +39,33 @@ class Engine:
         detector, recogniser = (Path(name).expanduser() if name else None for name in named)
         return cls(detector, recogniser, threads)
 
-    def reader(self, picture: Image.Image) -> Reader:
-        return Reader(self._recogniser, picture)
-
-    def rated(self, picture: Image.Image) -> list[choosing.Rated]:
-        reader, whole = self.reader(picture), (0, 0, *picture.size)
-        fine = min(math.sqrt(1.25e6 / (picture.width * picture.height)), 1.7)
-        lines = spotting.distinct(
-            *(spotting.lines_at(self._detector, reader, whole, fine * k) for k in (1, 0.42))
-        )
-        found = [one for line in lines for one in spotting.candidates(reader, line)]
-        return choosing.rate(found, picture.size)
+    def finder(self, picture: Image.Image, effort: float = math.inf) -> Finder:
+        """For one task, in one thread."""
+        rgb = picture if picture.mode == "RGB" else picture.convert("RGB")
+        return Finder(self._detector, Reader(self._recogniser, rgb, effort))
 
     def detect(self, picture: Image.Image) -> list[Found]:
         """Every candidate, best first, doubtful ones included."""
-        return choosing.choose(self.rated(picture))
+        finder = self.finder(picture, PHOTO_EFFORT)
+        return finder.words(finder.everywhere())
 
     def word_at(
         self, picture: Image.Image, x: float, y: float, found: Sequence[Found] = ()
     ) -> Found | None:
-        if known := _under(found, x, y):
-            return known
-        reader, half = self.reader(picture), max(picture.size) / 5
-        box = clipped(picture, x - half, y - half / 2, x + half, y + half / 2)
-        lines = spotting.lines_at(self._detector, reader, box, 200 / half)
-        hit = shapely.intersects_xy(geometry.shapes([line.ribbon.points for line in lines]), x, y)
-        near = [c for line, h in zip(lines, hit) if h for c in spotting.candidates(reader, line)]
-        return _under(choosing.choose(choosing.rate(near, picture.size)), x, y)
+        """The word under a click: one of `found` if that is good, or else one looked for there."""
+        if not (0 <= x <= picture.width and 0 <= y <= picture.height):
+            return None
+        return self.finder(picture, _CLICK_EFFORT).at(x, y, found)
 
     def read(self, picture: Image.Image, points: Points) -> Reading:
-        reader = self.reader(picture)
-        turns, view = reader.directed(reader.look(Ribbon.of(points).grown(0.1, 0.04)))
-        texts = consensus([view.frames]) or [("", -99)]
-        text, score = texts[0][0], math.exp(texts[0][1])
-        if is_foreign(text):
-            return Reading("", score, Legibility.NON_LATIN)
-        legibility = Legibility.LEGIBLE if score > 0.1 else Legibility.ILLEGIBLE
-        others = [other for other, _ in texts[1:] if FOREIGN not in other][:3]
-        return Reading(text.replace(FOREIGN, ""), score, legibility, turns, others)
+        return reading.read(self.finder(picture, _CLICK_EFFORT).reader, Ribbon.of(points))
 
     def snap(self, picture: Image.Image, points: Points) -> Points | None:
-        found = ink.follow(picture, self.reader(picture).look(Ribbon.of(points)))
-        return outline(found.ribbon.grown(0.1, 0.1), picture.size) if found else None
-
-
-def _under(found: Sequence[Found], x: float, y: float) -> Found | None:
-    hit = shapely.intersects_xy(geometry.shapes([one.word.points for one in found]), x, y)
-    return max((one for one, h in zip(found, hit) if h), key=lambda one: one.score, default=None)
+        """A tight outline for the word that a loose one mostly holds."""
+        found = self.finder(picture, _CLICK_EFFORT).within(Ribbon.of(points))
+        worth = {
+            pair.first: (found[pair.first].score + 0.2) * pair.of_union * pair.of_first
+            for pair in geometry.overlaps([one.word.points for one in found], [points])
+            if pair.of_first > 0.5
+        }
+        return found[max(worth, key=worth.__getitem__)].word.points if worth else None

@@ -1,11 +1,11 @@
-"""What the pre-labeller answers with."""
+"""What the pre-labeller answers with. Pages import this, so it needs no network or OpenCV."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from textocr.word import Legibility, Word
 
-THRESHOLD = 0.4
+_FINAL, _SUGGESTED = 0.35, 0.1
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Found:
 
 @dataclass(frozen=True)
 class Reading:
-    text: str  # the best guess, even when it is too doubtful to offer
+    text: str  # after `turns`; empty unless legible
     score: float
     legibility: Legibility
     turns: int = 0  # quarter turns of the first corner, clockwise, that read clearly better
@@ -24,6 +24,15 @@ class Reading:
 
 
 def final(found: Iterable[Found]) -> list[Found]:
-    """The legible words that are worth suggesting, best first."""
-    kept = (one for one in found if one.word.legible and one.score >= THRESHOLD)
+    """The legible words that are about as likely right as wrong, or better; best first."""
+    return _from(found, _FINAL)
+
+
+def suggested(found: Iterable[Found]) -> list[Found]:
+    """More than `final`: rejecting a word takes one key, and drawing it takes several."""
+    return _from(found, _SUGGESTED)
+
+
+def _from(found: Iterable[Found], least: float) -> list[Found]:
+    kept = (one for one in found if one.word.legible and one.score >= least)
     return sorted(kept, key=lambda one: -one.score)

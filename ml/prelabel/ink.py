@@ -64,6 +64,28 @@ def follow(picture: Image.Image, view: View, reach: float = 0) -> Ink | None:
     return Ink(Ribbon.around(spine, square), match)
 
 
+def tightened(picture: Image.Image, word: View) -> tuple[Ribbon, float]:
+    """A word's outline, with the margin that people leave, and the match of its ink if it has any."""
+    found = follow(picture, word)
+    if found and found.match > 0.4:
+        return _plumb(picture, found.ribbon.grown(0.1, 0.1)), found.match
+    return _plumb(picture, word.ribbon.grown(0, -0.05)), 0
+
+
+def _plumb(picture: Image.Image, ribbon: Ribbon) -> Ribbon:
+    """With upright ends, if it is a sloping word whose strokes are upright: one seen at an angle."""
+    if not 0.06 < abs(ribbon.heading) < 0.9 or abs(ribbon.bend) > 0.4:
+        return ribbon
+    half = 0.5j * np.abs(ribbon.bottom - ribbon.top) / np.cos(ribbon.heading)
+    upright = Ribbon(ribbon.spine - half, ribbon.spine + half)
+
+    def strokes(one: Ribbon) -> float:
+        strip = one.cut(picture, 24, one.height / ribbon.height).sum(axis=2, dtype=float)
+        return float((np.diff(strip, axis=1).sum(axis=0) ** 2).mean())
+
+    return max(ribbon, upright, key=strokes)
+
+
 def _masks(strip: Pixels, sample: Pixels) -> Iterator[Mask]:
     """Ways to part ink from ground, along the two axes on which the sample's colours vary most."""
     colours = sample[::2, ::2].reshape(-1, 3).astype(np.float32)

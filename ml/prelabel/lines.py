@@ -12,7 +12,6 @@ from numpy.polynomial import Polynomial
 from ml.prelabel.networks import Heat
 from ml.prelabel.ribbon import Path, Ribbon
 
-_THRESHOLD = 0.2
 _FEWEST_PIXELS = 10
 _GROWTH = 1.4  # the margin round a core, over its area per perimeter
 
@@ -20,13 +19,12 @@ _GROWTH = 1.4  # the margin round a core, over its area per perimeter
 @dataclass(frozen=True)
 class Line:
     ribbon: Ribbon
-    heat: float  # the mean over its core
-    seen: int = 1  # at how many scales
+    heat: float  # the mean over its core; 0 for a line that was found by other means
 
 
-def lines_in(heat: Heat) -> list[Line]:
+def lines_in(heat: Heat, threshold: float = 0.2) -> list[Line]:
     """In the map's pixels. Each runs rightwards, which may not be how it reads."""
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats((heat > _THRESHOLD).astype(np.uint8))
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats((heat > threshold).astype(np.uint8))
     lines = []
     for label, (left, top, width, height, area) in enumerate(boxes.tolist()):
         if label and area >= _FEWEST_PIXELS:
@@ -55,8 +53,7 @@ def _ribbon(core: Path) -> Ribbon:
     length = np.abs(np.diff(spine)).sum()
     margin = _GROWTH * length * thickness / (2 * (length + thickness))
     ribbon = Ribbon.around(spine * axis + middle, thickness + 2 * margin)
-    ribbon = ribbon.grown(margin.mean() / ribbon.height, 0)
-    return ribbon.turned(2) if abs(ribbon.heading) > np.pi / 2 else ribbon
+    return ribbon.grown(margin.mean() / ribbon.height, 0).rightwards
 
 
 def _axis(core: Path) -> complex:

@@ -14,14 +14,14 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from textocr import crops
+from textocr import crops, geometry
 from textocr.word import Points
 
 type Pixels = NDArray[np.uint8]  # (H, W, 3) RGB
 type Path = NDArray[np.complex128]
 type Box = tuple[int, int, int, int]
 
-STATIONS = np.linspace(0, 1, 17)
+STATIONS = np.linspace(0, 1, 25)
 _WIDEST_STRIP = 3200
 
 
@@ -67,6 +67,43 @@ class Ribbon:
         """The reading direction, in radians clockwise from rightwards."""
         return float(np.angle(self.spine[-1] - self.spine[0]))
 
+    @cached_property
+    def bend(self) -> float:
+        """How far it turns from start to end, in radians clockwise."""
+        headings = np.unwrap(np.angle(np.diff(self.spine)))
+        return float(np.polyfit(STATIONS[1:], headings, 1)[0])
+
+    @cached_property
+    def shape(self) -> shapely.Geometry:
+        return geometry.shapes([self.points])[0]
+
+    def overlap(self, other: "Ribbon") -> float:
+        """Intersection over union."""
+        shared = self._shared(other)
+        return shared and shared / (self.shape.area + other.shape.area - shared)
+
+    def share_in(self, other: "Ribbon") -> float:
+        shared = self._shared(other)
+        return shared and shared / self.shape.area
+
+    def _shared(self, other: "Ribbon") -> float:
+        return self.shape.intersection(other.shape).area
+
+    def continued(self, heights: float) -> "Ribbon":
+        """Longer at both ends, round the same bend, but short of a full circle."""
+        spine, curve = self.spine[2:-2], self.bend / self.length
+        reach = min(heights * self.height, max(5.5 - abs(self.bend), 0.1) / 2 / (abs(curve) + 1e-9))
+        run = np.linspace(0, reach + self.length / 12, 9)[1:]
+        ends = []
+        for end, inner, sign in ((spine[0], spine[4], -1), (spine[-1], spine[-5], 1)):
+            heading = np.angle(end - inner) + sign * curve * (abs(end - inner) + run) / 2
+            ends.append(end + run * np.sinc(curve * run / 2 / np.pi) * np.exp(1j * heading))
+        return Ribbon.around(np.concatenate([ends[0][::-1], spine, ends[1]]), self.height)
+
+    @property
+    def rightwards(self) -> "Ribbon":
+        return self.turned(2) if abs(self.heading) > np.pi / 2 else self
+
     @property
     def points(self) -> Points:
         return flat(np.concatenate([self.top, self.bottom[::-1]]))
@@ -99,6 +136,11 @@ class Ribbon:
             return across.turned(turns - 1)
         return Ribbon(self.bottom[::-1], self.top[::-1]) if turns % 4 else self
 
+    def box(self, picture: Image.Image) -> Box:
+        """With the margin that interpolation needs."""
+        x, y = (part(np.concatenate([self.top, self.bottom])) for part in (np.real, np.imag))
+        return clipped(picture, x.min() - 3, y.min() - 3, x.max() + 3, y.max() + 3)
+
     def cut(self, picture: Image.Image, rows: int, stretch: float = 1) -> Pixels:
         """The strip, `rows` high. Unlike `crops.straighten`, its cost does not grow with the
         word's size, it samples once, and it repeats the picture's edge instead of adding black.
@@ -107,8 +149,7 @@ class Ribbon:
         grid = self.at(
             (np.arange(columns) + 0.5) / columns, (np.arange(rows)[:, None] + 0.5) / rows
         )
-        rim = np.concatenate([self.top, self.bottom])
-        box = clipped(picture, rim.real.min(), rim.imag.min(), rim.real.max(), rim.imag.max(), 3)
+        box = self.box(picture)
         pixels = window(picture, box, min(1, 1.3 * rows / self.height))
         x = (grid.real - box[0]) * pixels.shape[1] / (box[2] - box[0]) - 0.5
         y = (grid.imag - box[1]) * pixels.shape[0] / (box[3] - box[1]) - 0.5
@@ -122,17 +163,15 @@ def flat(path: Path) -> Points:
     return tuple(np.stack([path.real, path.imag], axis=1).ravel().tolist())
 
 
-def clipped(
-    picture: Image.Image, left: float, top: float, right: float, bottom: float, margin: float = 0
-) -> Box:
+def clipped(picture: Image.Image, left: float, top: float, right: float, bottom: float) -> Box:
     """The part of a box that is in the picture; at least its nearest pixel."""
-    x = min(max(math.floor(left - margin), 0), picture.width - 1)
-    y = min(max(math.floor(top - margin), 0), picture.height - 1)
+    x = min(max(math.floor(left), 0), picture.width - 1)
+    y = min(max(math.floor(top), 0), picture.height - 1)
     return (
         x,
         y,
-        min(max(math.ceil(right + margin), x + 1), picture.width),
-        min(max(math.ceil(bottom + margin), y + 1), picture.height),
+        min(max(math.ceil(right), x + 1), picture.width),
+        min(max(math.ceil(bottom), y + 1), picture.height),
     )
 
 

@@ -1,82 +1,138 @@
-"""Find the words in a picture: lines, then their ink, then words, each read again."""
+"""From lines to candidate words: each line is read, fitted to its ink, parted and read again."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
-import numpy as np
+import shapely
 
 from ml.prelabel import ink
-from ml.prelabel.ctc import Frames
-from ml.prelabel.lines import Line, lines_in
-from ml.prelabel.networks import Detector
-from ml.prelabel.overlaps import overlaps
+from ml.prelabel.ctc import Frames, is_foreign
+from ml.prelabel.lines import Line
 from ml.prelabel.reader import Reader
-from ml.prelabel.ribbon import Box, Ribbon, window
-from ml.prelabel.views import View, words_in
+from ml.prelabel.ribbon import Ribbon
+from ml.prelabel.views import Piece, View, words_in
 
-_SAME_LINE = 0.6  # intersection over union
+_FAINT_SPACE = 0.12  # from this chance of a space, a word is offered both whole and parted
+_SURE = 0.8
 
 
 @dataclass(frozen=True)
 class Candidate:
     ribbon: Ribbon
     views: list[Frames]
-    line: Line
+    heat: float  # of its line on the detector's map; 0 if the detector did not find it
     match: float  # of its ink; 0 if that did not shape it
+    parted: float  # as of a `Piece`
+    joined: float
+    stacked: bool
 
 
-def lines_at(detector: Detector, reader: Reader, box: Box, scale: float) -> list[Line]:
-    pixels = window(reader.picture, box, scale)
-    back = max(box[2] - box[0], box[3] - box[1]) / max(pixels.shape[:2])
-    return [
-        Line(line.ribbon.moved(back, complex(*box[:2])), line.heat)
-        for line in lines_in(detector(pixels))
-    ]
+@dataclass
+class Search:
+    """Gathers candidates. Once the reader has spent its effort, nothing is read twice."""
 
+    reader: Reader
+    wanted: Callable[[Ribbon], bool] = lambda _: True  # of words
+    candidates: list[Candidate] = field(default_factory=list)
+    lines: list[View] = field(default_factory=list)
+    _tried: list[Ribbon] = field(default_factory=list)
+    _settled: list[shapely.Geometry] = field(default_factory=list)  # lines that were read surely
 
-def distinct(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
-    """`lines`, counting how often each was seen, and those of `others` that are new."""
-    pairs = overlaps([one.ribbon.points for one in lines], [one.ribbon.points for one in others])
-    same = [pair for pair in pairs if pair.iou > _SAME_LINE]
-    again, known = {pair.one for pair in same}, {pair.other for pair in same}
-    counted = [Line(x.ribbon, x.heat, x.seen + (n in again)) for n, x in enumerate(lines)]
-    return counted + [line for n, line in enumerate(others) if n not in known]
+    def read_all(self, lines: Iterable[Line]) -> None:
+        views = [(self._first_look(line), line.heat) for line in lines]
+        for view, heat in sorted(views, key=lambda one: -one[0].ribbon.height):
+            self._read(view, heat)
 
+    def read_new(self, lines: Iterable[Line], most_misses: int) -> None:
+        """Those that add something, until too many of them have shown no text."""
+        for line in lines:
+            if self.reader.spent or not most_misses:
+                return
+            if self._is_open(line.ribbon) and all(
+                line.ribbon.overlap(x) < 0.75 for x in self._tried
+            ):
+                view = self._first_look(line)
+                if view.frames.evidence > 0.5 or (line.heat > 0.6 and view.frames.text):
+                    self._read(view, line.heat)
+                else:
+                    most_misses -= 1
 
-def candidates(reader: Reader, line: Line) -> list[Candidate]:
-    view = reader.look(line.ribbon)
-    if view.frames.text or abs(line.ribbon.heading) > 0.7:
-        _, view = reader.directed(view)
-    views = [view]
-    for reach in (0.3, 0.8):
-        found = ink.follow(reader.picture, views[-1], reach)
-        if not found:
-            break
-        ribbon = found.ribbon.grown(0.3, 0.14)
-        if _alike(ribbon, views[-1].ribbon):
-            break
-        views.append(reader.look(ribbon))
-        if views[-1].frames.evidence < views[-2].frames.evidence - 1:
-            views.pop()
-            break
-    kept = [views[-1]] + ([view] if view.frames.text != views[-1].frames.text else [])
-    return [candidate(reader, word, line) for one in kept for word in words_in(one)]
+    def _is_open(self, ribbon: Ribbon) -> bool:
+        """Whether it goes beyond the lines that were read surely."""
+        spine = shapely.points(ribbon.spine.real, ribbon.spine.imag)
+        inside = shapely.STRtree(self._settled).query(spine[1:-1], "intersects")[0]
+        return len(set(inside)) < 0.9 * len(spine[1:-1])
 
+    def _first_look(self, line: Line) -> View:
+        self._tried.append(line.ribbon)
+        view = self.reader.look(line.ribbon)
+        if view.frames.foreign_evidence > 0.8:
+            return view
+        promising = view.frames.evidence > 0 or (line.heat > 0.6 and view.frames.text)
+        if abs(line.ribbon.heading) > 0.8 or (promising and not self.reader.spent):
+            return self.reader.directed(view)[1]
+        return view
 
-def _alike(one: Ribbon, other: Ribbon) -> bool:
-    return (
-        overlaps([one.points], [other.points]) != []
-        and overlaps([one.points], [other.points])[0].iou > 0.75
-    )
+    def _read(self, first: View, heat: float) -> None:
+        # Text in another script is never transcribed, so is not worth a second look.
+        foreign = is_foreign(first.frames.text) and first.frames.sureness > _SURE
+        best = first if foreign else self._continued(self._followed(first))
+        self.lines.append(best)
+        if best.frames.sureness > _SURE and len(best.anchors) > 1:
+            self._settled.append(best.ribbon.shape)
+        differs = first.frames.plain.text != best.frames.plain.text and first.frames.sureness > 0.3
+        for line in (best, first) if differs else (best,):
+            for piece in words_in(line):
+                self._add(piece, heat, may_part=True)
 
+    def _followed(self, view: View) -> View:
+        """The line, fitted to its ink for as long as that reads no worse."""
+        for reach in (0.3, 0.8):
+            found = None if self.reader.spent else ink.follow(self.reader.picture, view, reach)
+            if not found:
+                break
+            ribbon = found.ribbon.grown(0.35, 0.14)
+            if ribbon.overlap(view.ribbon) > (0.65 if view.frames.sureness > 0.9 else 0.8):
+                break
+            closer = self.reader.look(ribbon)
+            if closer.frames.evidence < view.frames.evidence - 1:
+                break
+            view = closer
+        return view
 
-def candidate(reader: Reader, word: View, line: Line) -> Candidate:
-    found = ink.follow(reader.picture, word)
-    if found and found.match > 0.4:
-        ribbon, match = found.ribbon.grown(0.1, 0.1), found.match
-    else:
-        ribbon, match = word.ribbon.grown(0, -0.05), 0
-    again = reader.look(ribbon.grown(0.08, 0.03), 1.15)
-    c = Candidate(ribbon, [word.frames, again.frames], line, match)
-    object.__setattr__(c, "dbg", (word, found))
-    return c
+    def _continued(self, view: View) -> View:
+        """A line that curves often goes on beyond the part that was found."""
+        for _ in range(3):
+            if (
+                self.reader.spent
+                or abs(view.ribbon.bend) < 0.3
+                or view.frames.evidence < max(1.5, 0.6 * len(view.anchors))
+            ):
+                break
+            longer = self.reader.look(view.ribbon.continued(2.5))
+            if len(longer.anchors) <= len(view.anchors):
+                break
+            longer = self._followed(longer)
+            if longer.frames.evidence < view.frames.evidence + 0.5:
+                break
+            view = longer
+        return view
+
+    def _add(self, piece: Piece, heat: float, *, may_part: bool) -> None:
+        word, picture = piece.view, self.reader.picture
+        if not self.wanted(word.ribbon):
+            return
+        ribbon, match = ink.tightened(picture, word)
+        views, joined = [word.frames], piece.joined
+        sure = word.frames.sureness > 0.98 and len(word.anchors) < 6
+        if not (self.reader.spent or sure or is_foreign(word.frames.text)):
+            word = self.reader.look(ribbon.grown(0.1, 0.03), 1.15)
+            views.append(word.frames)
+            joined = (joined + max(word.spaces, default=0)) / 2
+        stacked = self.reader.is_stacked(word)
+        self.candidates.append(Candidate(ribbon, views, heat, match, piece.parted, joined, stacked))
+        if may_part and not self.reader.spent:
+            spaced = max(word, piece.view, key=lambda view: max(view.spaces, default=0))
+            parts = words_in(spaced, max(_FAINT_SPACE, max(spaced.spaces, default=0) / 3))
+            for part in parts if len(parts) > 1 else ():
+                self._add(part, heat, may_part=False)

@@ -8,8 +8,7 @@ from PIL import Image
 from ml.prelabel.ctc import plain
 from ml.prelabel.engine import Engine
 from ml.prelabel.found import Found, final
-from ml.prelabel.overlaps import overlaps
-from textocr import rules
+from textocr import geometry, rules
 from textocr.word import Points, Word
 
 
@@ -47,8 +46,8 @@ def suspicions(
 
 def disagreements(words: Sequence[Word], found: Sequence[Found]) -> list[Suspicion]:
     sure = final(found)
-    pairs = overlaps([one.word.points for one in sure], [word.points for word in words])
-    known = {pair.one for pair in pairs if pair.of_one > 0.3}
+    pairs = geometry.overlaps([one.word.points for one in sure], [word.points for word in words])
+    known = {pair.first for pair in pairs if pair.of_first > 0.3}
     return [
         Suspicion(None, x.word.points, x.word.text, "missing", "Not labelled.", x.word, x.score)
         for n, x in enumerate(sure)

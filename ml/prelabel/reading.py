@@ -1,0 +1,69 @@
+"""Read an outline that a person drew."""
+
+import math
+
+from ml.prelabel import ink
+from ml.prelabel.ctc import FOREIGN, is_foreign, plain
+from ml.prelabel.found import Reading
+from ml.prelabel.reader import Reader, consensus
+from ml.prelabel.ribbon import Ribbon
+from ml.prelabel.views import View
+from textocr import limits
+from textocr.word import Legibility
+
+_OFFERED = 0.08  # the chance from which a text is better than none
+_CLEARLY = 1.2  # the merit by which another direction must win
+_SURE = 0.97
+_ALTERNATIVES = 3
+
+
+def first_look(reader: Reader, ribbon: Ribbon) -> View:
+    return reader.look(ribbon.grown(0.1, 0.04), 1.1)
+
+
+def looks(reader: Reader, first: View) -> list[View]:
+    """`first`, and other crops of the same word unless it leaves no doubt."""
+    views = [first]
+    if first.frames.sureness < _SURE and not reader.spent:
+        views.append(reader.look(first.ribbon.grown(-0.08, -0.05), 1.5))
+        found = None if reader.spent else ink.follow(reader.picture, first)
+        views.append(
+            reader.look(
+                found.ribbon.grown(0.15, 0.14) if found else first.ribbon.grown(0.08, 0.08), 1.25
+            )
+        )
+    return views
+
+
+def read(reader: Reader, ribbon: Ribbon) -> Reading:
+    turns, view = reader.directed(first_look(reader, ribbon), _CLEARLY)
+    views = [one.frames for one in looks(reader, view)]
+    texts = [text for text, _ in consensus(views)]
+    if not texts or len(texts[0]) > limits.MAX_WORD_CHARACTERS:
+        return Reading("", 0, Legibility.ILLEGIBLE)
+    best = texts[0]
+    chances = [
+        (one.plain if plain(best) else one.unspaced).log_likelihood(plain(best) or best)
+        for one in views
+    ]
+    score = round(min(sum(map(math.exp, chances)) / len(views), 1), 4)
+    if is_foreign(best) and score > 0.5:
+        return Reading("", score, Legibility.NON_LATIN)
+    text, *others = (text.replace(FOREIGN, "") for text in texts)
+    if score < _OFFERED or is_foreign(best):
+        return Reading("", score, Legibility.ILLEGIBLE, 0, _distinct([text, *others], ""))
+    return Reading(text, score, Legibility.LEGIBLE, turns, _alternatives(text, others, score))
+
+
+def _alternatives(text: str, others: list[str], score: float) -> list[str]:
+    """When the letters are sure, a mistake is likeliest in the marks or the case."""
+    bare = "".join(filter(str.isalnum, text))
+    cased = [text.upper(), text.capitalize(), text.lower()]
+    spelt = [other for other in others if plain(other) != plain(text)]
+    if score > 0.9:
+        return _distinct([bare, *others[:1], *cased, *others], text)
+    return _distinct([*others[:1], bare, *spelt, *cased], text)
+
+
+def _distinct(texts: list[str], besides: str) -> list[str]:
+    return [text for text in dict.fromkeys(texts) if text and text != besides][:_ALTERNATIVES]
