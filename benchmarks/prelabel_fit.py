@@ -4,20 +4,26 @@ Each stage builds on those before it.
 """
 
 import json
+import random
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from PIL import Image
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from benchmarks.prelabel_photos import data_sets, picture_of
+from benchmarks.suspects_faults import FAULTS, KINDS, RARE_KINDS, SHARE, plant
+from ml.data import Scene
 from ml.prelabel import choosing, weights
 from ml.prelabel.ctc import is_foreign, plain
 from ml.prelabel.engine import PHOTO_EFFORT, Engine
+from ml.prelabel.evidence import gather
 from ml.prelabel.spotting import Search
 from ml.prelabel.weights import Features
 from textocr import geometry
@@ -26,6 +32,8 @@ from textocr.word import Word
 
 # The features that each model sees; the one that is true, or "" for none; the example's weight.
 type Example = tuple[Mapping[str, Features], str, float]
+
+_PLANTINGS, _PLANTED = 3, 0.3
 
 
 def fit(examples: Sequence[Example], ridge: float = 0.3) -> dict[str, dict[str, float]]:
@@ -91,11 +99,36 @@ def _rightness(one: choosing.Rated, truths: Sequence[Word]) -> float | None:
     )
 
 
+def suspect_examples(engine: Engine, scene: Scene, turns: int) -> Iterator[Example]:
+    """Many faults are planted, and weighed down to the share that the benchmark has."""
+    picture, truths = picture_of(scene), list(scene.words)
+    for _ in range(turns):
+        truths = [
+            replace(word, points=geometry.to_upright(word.points, 6, picture.height, picture.width))
+            for word in truths
+        ]
+        picture = picture.transpose(Image.Transpose.ROTATE_270)
+    found, weight = engine.detect(picture), (0.2 if turns else 1) / _PLANTINGS
+    rarer = SHARE / (1 - SHARE) * (1 - _PLANTED) / _PLANTED
+    for seed in range(_PLANTINGS):
+        chance = random.Random(f"{scene.key} {seed}")
+        planted = plant(truths, picture.size, chance, _PLANTED, KINDS | RARE_KINDS)
+        for one in gather(engine.finder(picture), planted.words, found):
+            kind = planted.fault_at(one.index, one.word.points)
+            fault = FAULTS[kind.name] if kind else ""
+            yield one.signs, fault, weight * (rarer if kind else 1)
+
+
 def examples_for(stage: str, engine: Engine) -> Iterator[Example]:
-    for scene in chain(*data_sets("tuning").values()):
-        picture = picture_of(scene)
-        search = engine.finder(picture, PHOTO_EFFORT).everywhere()
-        yield from {"space": space_examples, "word": word_examples}[stage](search, scene.words)
+    for n, scene in enumerate(chain(*data_sets("tuning").values())):
+        if stage == "suspects":
+            yield from suspect_examples(engine, scene, 0)
+            # No word in these photos is upside down, which must not become a rule.
+            if n % 8 == 0:
+                yield from suspect_examples(engine, scene, (2, 1, 2, 3)[n // 8 % 4])
+        else:
+            search = engine.finder(picture_of(scene), PHOTO_EFFORT).everywhere()
+            yield from {"space": space_examples, "word": word_examples}[stage](search, scene.words)
 
 
 def save(fitted: dict[str, dict[str, float]]) -> None:
@@ -105,4 +138,4 @@ def save(fitted: dict[str, dict[str, float]]) -> None:
 
 if __name__ == "__main__":
     for stage in sys.argv[1:] or ("space", "word", "suspects"):
-        save(fit(list(examples_for(stage, Engine()))))
+        save(fit(list(examples_for(stage, Engine())), 0.03 if stage == "suspects" else 0.3))

@@ -68,7 +68,8 @@ def tightened(picture: Image.Image, word: View) -> tuple[Ribbon, float]:
     """A word's outline, with the margin that people leave, and the match of its ink if it has any."""
     found = follow(picture, word)
     if found and found.match > 0.4:
-        return _plumb(picture, found.ribbon.grown(0.1, 0.1)), found.match
+        pixel = 1 / found.ribbon.height
+        return _plumb(picture, found.ribbon.grown(0.06 + pixel, 0.07 + pixel)), found.match
     return _plumb(picture, word.ribbon.grown(0, -0.05)), 0
 
 

@@ -8,8 +8,8 @@ from ml.prelabel.found import Reading
 from ml.prelabel.reader import Reader, consensus
 from ml.prelabel.ribbon import Ribbon
 from ml.prelabel.views import View
-from textocr import limits
-from textocr.word import Legibility
+from textocr import crops, limits
+from textocr.word import Legibility, Points
 
 _OFFERED = 0.08  # the chance from which a text is better than none
 _CLEARLY = 1.2  # the merit by which another direction must win
@@ -36,7 +36,10 @@ def looks(reader: Reader, first: View) -> list[View]:
 
 
 def read(reader: Reader, ribbon: Ribbon) -> Reading:
-    turns, view = reader.directed(first_look(reader, ribbon), _CLEARLY)
+    first = first_look(reader, ribbon)
+    turns, view = reader.directed(first, _CLEARLY)
+    if view.frames.evidence < max(1.5, 0.6 * len(view.anchors)):
+        turns, view = 0, first
     views = [one.frames for one in looks(reader, view)]
     texts = [text for text, _ in consensus(views)]
     if not texts or len(texts[0]) > limits.MAX_WORD_CHARACTERS:
@@ -53,6 +56,13 @@ def read(reader: Reader, ribbon: Ribbon) -> Reading:
     if score < _OFFERED or is_foreign(best):
         return Reading("", score, Legibility.ILLEGIBLE, 0, _distinct([text, *others], ""))
     return Reading(text, score, Legibility.LEGIBLE, turns, _alternatives(text, others, score))
+
+
+def turned(points: Points, turns: int) -> Points:
+    """The same outline, starting `turns` of the word's four corners further clockwise."""
+    top, bottom = crops.sides(points)
+    start = 2 * (0, len(top) - 1, len(top), len(top) + len(bottom) - 1)[turns]
+    return points[start:] + points[:start]
 
 
 def _alternatives(text: str, others: list[str], score: float) -> list[str]:

@@ -126,7 +126,7 @@ class Search:
         views, joined = [word.frames], piece.joined
         sure = word.frames.sureness > 0.98 and len(word.anchors) < 6
         if not (self.reader.spent or sure or is_foreign(word.frames.text)):
-            word = self.reader.look(ribbon.grown(0.1, 0.03), 1.15)
+            word = self.reader.look(ribbon.grown(0.1, 0.02), 1.15)
             views.append(word.frames)
             joined = (joined + max(word.spaces, default=0)) / 2
         stacked = self.reader.is_stacked(word)
