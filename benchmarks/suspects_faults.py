@@ -27,7 +27,7 @@ KINDS = {
     "false illegible": 6,
     "deleted": 6,
 }
-RARE_KINDS = {"quarter turn": 1, "stray mark": 1, "wrong case": 1, "no text there": 1}
+RARE_KINDS = {"quarter turn": 1, "stray mark": 0.3, "wrong case": 0.3, "no text there": 1}
 FAULTS = {
     **{kind: Fault.TEXT for kind in KINDS if "character" in kind},
     **dict.fromkeys(("stray mark", "wrong case"), Fault.TEXT),
@@ -64,7 +64,7 @@ def plant(
     size: tuple[int, int],
     chance: Random,
     share: float = SHARE,
-    kinds: Mapping[str, int] = KINDS,
+    kinds: Mapping[str, float] = KINDS,
 ) -> Planting:
     planting = Planting()
     for word in words:

@@ -9,9 +9,9 @@ from ml.prelabel import weights
 from ml.prelabel.ctc import FOREIGN, is_foreign, plain
 from ml.prelabel.found import Found
 from ml.prelabel.outlines import outline
-from ml.prelabel.reader import consensus
+from ml.prelabel.reader import consensus, sureness
 from ml.prelabel.spotting import Candidate
-from textocr import geometry, limits
+from textocr import geometry
 from textocr.word import Legibility, Word
 
 _READABLE = 0.05  # the chance of its letters below which a candidate is illegible
@@ -34,7 +34,7 @@ def rate(candidates: Sequence[Candidate], size: tuple[int, int]) -> list[Rated]:
     rated = []
     for candidate in candidates:
         texts, points = consensus(candidate.views), outline(candidate.ribbon, size)
-        if texts and points and plain(text := texts[0][0][: limits.MAX_WORD_CHARACTERS]):
+        if texts and points and plain(text := texts[0]):
             word = Word(points, text, vertical=candidate.stacked)
             rated.append(Rated(word, candidate.ribbon.height, _features(candidate, text)))
     for pair in _overlapping(rated):
@@ -59,8 +59,7 @@ def rate(candidates: Sequence[Candidate], size: tuple[int, int]) -> list[Rated]:
 
 def _features(candidate: Candidate, text: str) -> dict[str, float]:
     letters, ribbon = plain(text), candidate.ribbon
-    chances = [math.exp(view.plain.log_likelihood(letters)) for view in candidate.views]
-    sure = min(sum(chances) / len(chances), 1)
+    sure = sureness(candidate.views, text)
     return {
         "sure": sure,
         "doubt": math.log(1.002 - sure),

@@ -122,6 +122,12 @@ class Frames:
         """The chance of the likeliest letters and digits, whatever their case."""
         return math.exp(self.plain.log_likelihood(self.plain.text)) if self.plain.text else 0
 
+    def loosely(self, text: str) -> float:
+        """The log-likelihood of a text whatever its case and marks, unless it is only marks."""
+        if letters := plain(text):
+            return self.plain.log_likelihood(letters)
+        return (self.unspaced if text else self.plain).log_likelihood(text)
+
     def log_likelihood(self, text: str) -> float:
         """Over all alignments. Letters that the alphabet lacks are passed over."""
         known = [self.alphabet.index[letter] for letter in text if letter in self.alphabet.index]

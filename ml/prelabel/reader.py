@@ -12,6 +12,7 @@ from ml.prelabel.ctc import Frames
 from ml.prelabel.networks import Recogniser
 from ml.prelabel.ribbon import Ribbon
 from ml.prelabel.views import View
+from textocr import limits
 
 
 @dataclass
@@ -63,12 +64,16 @@ def merit(view: View) -> float:
     return frames.evidence + frames.foreign_evidence + clarity + 1.5 * upright
 
 
-def consensus(views: Sequence[Frames]) -> list[tuple[str, float]]:
-    """Texts of one word, best first, each with its mean chance over the views."""
+def consensus(views: Sequence[Frames]) -> list[str]:
+    """Texts of one word, by their mean chance over the views; best first."""
     unspaced = [frames.unspaced for frames in views]
-    texts = dict.fromkeys(text for frames in unspaced for text in frames.likeliest[:5] if text)
-    rated = [
-        (text, sum(math.exp(frames.log_likelihood(text)) for frames in unspaced) / len(views))
-        for text in texts
-    ]
-    return sorted(rated, key=lambda one: -one[1])
+    texts = dict.fromkeys(text for frames in unspaced for text in frames.likeliest[:5])
+    return sorted(
+        (text for text in texts if 0 < len(text) <= limits.MAX_WORD_CHARACTERS),
+        key=lambda text: -sum(math.exp(frames.log_likelihood(text)) for frames in unspaced),
+    )
+
+
+def sureness(views: Sequence[Frames], text: str) -> float:
+    """The mean chance of a text's letters and digits."""
+    return min(sum(math.exp(frames.loosely(text)) for frames in views) / len(views), 1)

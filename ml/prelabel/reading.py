@@ -1,14 +1,12 @@
 """Read an outline that a person drew."""
 
-import math
-
 from ml.prelabel import ink
 from ml.prelabel.ctc import FOREIGN, is_foreign, plain
 from ml.prelabel.found import Reading
-from ml.prelabel.reader import Reader, consensus
+from ml.prelabel.reader import Reader, consensus, sureness
 from ml.prelabel.ribbon import Ribbon
 from ml.prelabel.views import View
-from textocr import crops, limits
+from textocr import crops
 from textocr.word import Legibility, Points
 
 _OFFERED = 0.08  # the chance from which a text is better than none
@@ -41,15 +39,10 @@ def read(reader: Reader, ribbon: Ribbon) -> Reading:
     if view.frames.evidence < max(1.5, 0.6 * len(view.anchors)):
         turns, view = 0, first
     views = [one.frames for one in looks(reader, view)]
-    texts = [text for text, _ in consensus(views)]
-    if not texts or len(texts[0]) > limits.MAX_WORD_CHARACTERS:
+    texts = consensus(views)
+    if not texts:
         return Reading("", 0, Legibility.ILLEGIBLE)
-    best = texts[0]
-    chances = [
-        (one.plain if plain(best) else one.unspaced).log_likelihood(plain(best) or best)
-        for one in views
-    ]
-    score = round(min(sum(map(math.exp, chances)) / len(views), 1), 4)
+    best, score = texts[0], round(sureness(views, texts[0]), 4)
     if is_foreign(best) and score > 0.5:
         return Reading("", score, Legibility.NON_LATIN)
     text, *others = (text.replace(FOREIGN, "") for text in texts)

@@ -8,8 +8,9 @@ from PIL import Image
 from ml.prelabel import weights
 from ml.prelabel.ctc import plain
 from ml.prelabel.engine import Engine
-from ml.prelabel.evidence import Evidence, gather
+from ml.prelabel.evidence import gather
 from ml.prelabel.found import Found
+from ml.prelabel.signs import Evidence
 from textocr import differences, geometry, rules
 from textocr.differences import Fault, Suspicion
 from textocr.rules import Breach
@@ -17,7 +18,9 @@ from textocr.word import Legibility, Points, Word
 
 __all__ = ["Suspicion", "disagreements", "suspicions"]
 
-_NOTHING = 0.03  # the score below which no reason is given
+# The weights were fitted on planted faults, with the labels' own faults counted as right.
+_UNCOUNTED = 4
+_NOTHING = 0.05  # the score below which no reason is given
 _BREACH, _INSIDE = 0.95, 0.2
 _CONFIDENT = 0.8  # the score from which a spotter's word may contradict a label
 # How far such a word is believed. People differ most over where words end.
@@ -102,7 +105,9 @@ def _contradicts(found: Word, label: Word, fault: Fault) -> bool:
 
 
 def _judged(evidence: Evidence) -> Suspicion:
-    odds = {fault: weights.odds(fault, signs) for fault, signs in evidence.signs.items()}
+    odds = {
+        fault: _UNCOUNTED * weights.odds(fault, signs) for fault, signs in evidence.signs.items()
+    }
     fault, score = max(odds, key=odds.__getitem__), 1 - 1 / (1 + sum(odds.values()))
     proposal = evidence.proposals.get(fault)
     if proposal and not proposal.legible:
