@@ -51,7 +51,7 @@ class Planting:
     faults: list[Planted] = field(default_factory=list)
 
     def fault_at(self, index: int | None, points: Points) -> Planted | None:
-        """The fault of a word; or, with no index, the deleted word that an outline overlaps by half."""
+        """A word's fault or, with no index, the deleted word that an outline overlaps by half."""
         faults = [fault for fault in self.faults if fault.index == index]
         if index is not None or not faults:
             return next(iter(faults), None)

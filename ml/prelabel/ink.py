@@ -65,7 +65,7 @@ def follow(picture: Image.Image, view: View, reach: float = 0) -> Ink | None:
 
 
 def tightened(picture: Image.Image, word: View) -> tuple[Ribbon, float]:
-    """A word's outline, with the margin that people leave, and the match of its ink if it has any."""
+    """A word's outline, with the margin that people leave, and the match of its ink or else 0."""
     found = follow(picture, word)
     if found and found.match > 0.4:
         pixel = 1 / found.ribbon.height
@@ -74,7 +74,7 @@ def tightened(picture: Image.Image, word: View) -> tuple[Ribbon, float]:
 
 
 def _plumb(picture: Image.Image, ribbon: Ribbon) -> Ribbon:
-    """With upright ends, if it is a sloping word whose strokes are upright: one seen at an angle."""
+    """With upright ends, if it slopes but its strokes are upright: a word seen at an angle."""
     if not 0.06 < abs(ribbon.heading) < 0.9 or abs(ribbon.bend) > 0.4:
         return ribbon
     half = 0.5j * np.abs(ribbon.bottom - ribbon.top) / np.cos(ribbon.heading)

@@ -16,7 +16,7 @@ from textocr.errors import InputError
 type Heat = NDArray[np.float32]  # (H, W): the chance that a pixel is in the core of a line of text
 
 _STRIDE = 32  # the detector's sides must be multiples of it
-_TYPED_AS = dict(zip("‘’′`´“”„″–—―−‐。、・•", "'''''\"\"\"\"-----.,··", strict=True))
+_TYPED_AS = dict(zip("‘’′`´“”„″–—―−‐。、・•", "'''''\"\"\"\"-----.,··", strict=True))  # noqa: RUF001
 
 
 class _Network:

@@ -19,12 +19,12 @@ from textocr.word import Legibility, Points, Word
 __all__ = ["Suspicion", "disagreements", "suspicions"]
 
 # The weights were fitted on planted faults, with the labels' own faults counted as right.
-_UNCOUNTED = 4
+_UNCOUNTED = 6
 _NOTHING = 0.05  # the score below which no reason is given
 _BREACH, _INSIDE = 0.95, 0.2
 _CONFIDENT = 0.8  # the score from which a spotter's word may contradict a label
 # How far such a word is believed. People differ most over where words end.
-_TRUST = {Fault.SPLIT: 0.3, Fault.MERGE: 0.3, Fault.LOOSE: 0.4, Fault.LEGIBILITY: 0.4}
+_TRUST = {Fault.SPLIT: 0.2, Fault.MERGE: 0.2, Fault.LOOSE: 0.4, Fault.LEGIBILITY: 0.4}
 _USUAL_TRUST = 0.6
 _BREACHES = {
     Breach.UNSOUND: Fault.LOOSE,
@@ -73,19 +73,20 @@ def disagreements(words: Sequence[Word], found: Sequence[Found]) -> list[Suspici
     """Where any spotter confidently contradicts the labels; at most one for each word."""
     sure = [one for one in found if one.word.legible and one.score >= _CONFIDENT]
     theirs = [one.word for one in sure]
-    covered = {
-        pair.second
-        for pair in geometry.overlaps([word.points for word in words], [x.points for x in theirs])
-        if max(pair.of_first, pair.of_second) > 0.5
-    }
+    pairs = geometry.overlaps([word.points for word in words], [word.points for word in theirs])
+    covering = {x.second: x.first for x in pairs if max(x.of_first, x.of_second) > 0.5}
     result: dict[int | Points, Suspicion] = {}
     for index, other, fault in differences.compare(words, theirs, tight=0.45):
         if other is None or fault is None:
             continue
-        right, score = theirs[other], sure[other].score * _TRUST.get(fault, _USUAL_TRUST)
+        right = theirs[other]
+        if index is None and other in covering:
+            if plain(words[covering[other]].text) != plain(right.text):
+                continue
+            index, fault = covering[other], Fault.LOOSE  # too loose to have been paired
+        score = sure[other].score * _TRUST.get(fault, _USUAL_TRUST)
         if index is None:
-            if other not in covered:
-                result[right.points] = _suspicion(None, right, fault, score, right)
+            result[right.points] = _suspicion(None, right, fault, score, right)
         elif _contradicts(right, words[index], fault):
             proposal = {
                 Fault.TEXT: replace(words[index], text=right.text),
