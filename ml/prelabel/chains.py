@@ -29,7 +29,7 @@ class _Blots:
 
 def chains_in(pixels: Pixels) -> list[Ribbon]:
     """Those most like lettering first. Each runs rightwards, which may not be how it reads."""
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), dtype=np.uint8)
     rated = []
     for mask in _masks(grey):
         blots = _blots(mask, pixels)

@@ -20,7 +20,7 @@ __all__ = ["Engine", "Found", "Reading", "final", "suggested"]
 
 # Columns of strips that the recogniser may read before second looks stop; 1,000 take about 65 ms.
 # Counting work instead of time gives the same answer on every machine.
-PHOTO_EFFORT, _CLICK_EFFORT = 16_000, 750
+PHOTO_EFFORT, _CLICK_EFFORT = 14_000, 750
 
 
 class Engine:
@@ -62,9 +62,9 @@ class Engine:
 
     def snap(self, picture: Image.Image, points: Points) -> Points | None:
         """A tight outline for the word that a loose one mostly holds."""
-        found = self.finder(picture, _CLICK_EFFORT).within(Ribbon.of(points))
+        found = self.finder(picture, _CLICK_EFFORT).within(Ribbon.of(points), trimmed=True)
         worth = {
-            pair.first: (found[pair.first].score + 0.2) * pair.of_union * pair.of_first
+            pair.first: (found[pair.first].score + 0.3) * pair.of_second * pair.of_first**2
             for pair in geometry.overlaps([one.word.points for one in found], [points])
             if pair.of_first > 0.5
         }

@@ -80,23 +80,23 @@ class Finder:
                 break
         return best
 
-    def within(self, loose: Ribbon) -> list[Found]:
-        """The words that lie at least partly in an outline."""
+    def within(self, loose: Ribbon, *, trimmed: bool) -> list[Found]:
+        """The words that lie at least partly in an outline; if `trimmed`, lines end at it."""
         picture, margin = self.reader.picture, 0.4 * min(loose.aspect, 1)
         box = loose.grown(2 * margin, margin).box(picture)
         area = (box[2] - box[0]) * (box[3] - box[1])
-        close = _Window(
-            picture, box, min(80 / math.sqrt(loose.length * loose.height), math.sqrt(6e4 / area))
-        )
+        scale = min(80 / math.sqrt(loose.length * loose.height), math.sqrt(6e4 / area))
+        close = _Window(picture, box, scale)
         search = Search(self.reader, lambda ribbon: ribbon.share_in(loose) > 0.3)
         found: list[Found] = []
         for lines in (close.lines(self.detector), close.chains(), [Line(loose, 0)]):
             inside = (line for line in lines if line.ribbon.share_in(loose) > 0.2)
+            if trimmed:
+                inside = (Line(_inside(line.ribbon, loose), line.heat) for line in inside)
             search.read_new(sorted(inside, key=lambda line: -line.ribbon.overlap(loose)), 2)
             found = self.words(search)
-            if any(
-                x.score > _GOOD and Ribbon.of(x.word.points).overlap(loose) > 0.2 for x in found
-            ):
+            good = (Ribbon.of(one.word.points) for one in found if one.score > _GOOD)
+            if any(ribbon.overlap(loose) > 0.2 for ribbon in good):
                 break
         return found
 
@@ -124,10 +124,17 @@ def _near(line: Ribbon, x: float, y: float) -> Ribbon:
     return line.part(max(along - reach, 0), min(along + reach, 1))
 
 
+def _inside(line: Ribbon, loose: Ribbon) -> Ribbon:
+    held = STATIONS[shapely.intersects_xy(loose.shape, line.spine.real, line.spine.imag)]
+    return line.part(held[0], held[-1]) if len(held) > 2 else line
+
+
 def _under(found: Sequence[Found], x: float, y: float) -> Found | None:
     """The best word at a point. One that the point just misses counts for half."""
     shapes = geometry.shapes([one.word.points for one in found])
     away = shapely.distance(shapes, shapely.Point(x, y))
-    near = np.flatnonzero(away <= 0.5 * shapely.area(shapes) / (shapely.length(shapes) + 1e-9))
+    near = np.flatnonzero(
+        away <= 0.5 * shapely.area(shapes) / (shapely.length(shapes) + 1e-9)
+    ).tolist()
     best = max(near, key=lambda n: found[n].score / (2 if away[n] else 1), default=None)
     return None if best is None else found[best]

@@ -48,10 +48,11 @@ def follow(picture: Image.Image, view: View, reach: float = 0) -> Ink | None:
         ),
         key=itemgetter(0),
     )
-    inked = np.flatnonzero(ink().any(axis=0)) if match > 0.15 else []
-    if len(inked) < 4:
+    mask = ink()
+    inked = np.flatnonzero(mask.any(axis=0))
+    if match <= 0.15 or len(inked) < 4:
         return None
-    pixels = ink()[:, inked]
+    pixels = mask[:, inked]
     tops, bottoms = pixels.argmax(axis=0), rows - pixels[::-1].argmax(axis=0)
     # A letter that was read is kept even if it left no blot.
     first, last = min(inked[0], anchors[0] - pitch / 4), max(inked[-1] + 1, anchors[-1] + pitch / 4)
@@ -107,7 +108,10 @@ def _masks(strip: Pixels, sample: Pixels) -> Iterator[Mask]:
 def _letters(
     mask: Mask, anchors: Values, pitch: float, reach: float
 ) -> tuple[float, Callable[[], Mask]]:
-    """How well the blots of a mask match the letters read at `anchors`, and those that do."""
+    """How well the blots of a mask match the letters read at `anchors`, and those that do.
+
+    Only the best mask's blots are ever needed, so they are drawn on demand.
+    """
     rows, columns = mask.shape
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
     left, top, width, height, area = stats.T
@@ -137,7 +141,7 @@ def _letters(
     level = np.abs(middles.imag - np.interp(middles.real, np.sort(matched.real), matched.imag))
     kept = np.zeros(len(stats), dtype=bool)
     kept[blots[alike & near & (level < 0.5 * usual)]] = True
-    return float((worth * alike[best]).mean()), lambda: kept[labels]
+    return float((worth * alike[best]).mean()), lambda: kept[np.asarray(labels, dtype=int)]
 
 
 def _envelope(

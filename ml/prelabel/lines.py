@@ -87,4 +87,6 @@ def _band(core: Path) -> tuple[Path, np.ndarray]:
     spine = Polynomial.fit(core.real, core.imag, 1 if aspect < 5 else 2 if aspect < 14 else 4)
     # A band of thickness t lies t/4 from its middle on average.
     spread = Polynomial.fit(core.real, 4 * np.abs(core.imag - spine(core.real)), 1)
-    return along + 1j * spine(along), spread(along).clip(0.6 * thickness, 1.4 * thickness)
+    return np.asarray(along + 1j * spine(along), dtype=complex), spread(along).clip(
+        0.6 * thickness, 1.4 * thickness
+    )

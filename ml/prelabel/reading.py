@@ -19,26 +19,23 @@ def first_look(reader: Reader, ribbon: Ribbon) -> View:
     return reader.look(ribbon.grown(0.1, 0.04), 1.1)
 
 
-def looks(reader: Reader, first: View) -> list[View]:
+def _looks(reader: Reader, first: View) -> list[View]:
     """`first`, and other crops of the same word unless it leaves no doubt."""
     views = [first]
     if first.frames.sureness < _SURE and not reader.spent:
         views.append(reader.look(first.ribbon.grown(-0.08, -0.05), 1.5))
         found = None if reader.spent else ink.follow(reader.picture, first)
-        views.append(
-            reader.look(
-                found.ribbon.grown(0.15, 0.14) if found else first.ribbon.grown(0.08, 0.08), 1.25
-            )
-        )
+        wider = found.ribbon.grown(0.15, 0.14) if found else first.ribbon.grown(0.08, 0.08)
+        views.append(reader.look(wider, 1.25))
     return views
 
 
 def read(reader: Reader, ribbon: Ribbon) -> Reading:
     first = first_look(reader, ribbon)
     turns, view = reader.directed(first, _CLEARLY)
-    if view.frames.evidence < max(1.5, 0.6 * len(view.anchors)):
+    if not view.convincing:
         turns, view = 0, first
-    views = [one.frames for one in looks(reader, view)]
+    views = [one.frames for one in _looks(reader, view)]
     texts = consensus(views)
     if not texts:
         return Reading("", 0, Legibility.ILLEGIBLE)

@@ -13,12 +13,13 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
+from shapely.geometry.base import BaseGeometry
 
 from textocr import crops, geometry
 from textocr.word import Points
 
 type Pixels = NDArray[np.uint8]  # (H, W, 3) RGB
-type Path = NDArray[np.complex128]
+type Path = NDArray[np.complexfloating]
 type Box = tuple[int, int, int, int]
 
 STATIONS = np.linspace(0, 1, 25)
@@ -74,7 +75,7 @@ class Ribbon:
         return float(np.polyfit(STATIONS[1:], headings, 1)[0])
 
     @cached_property
-    def shape(self) -> shapely.Geometry:
+    def shape(self) -> BaseGeometry:
         return geometry.shapes([self.points])[0]
 
     def overlap(self, other: "Ribbon") -> float:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Editops, Levenshtein
 
 from ml.prelabel import ink, reading
 from ml.prelabel.ctc import FOREIGN, is_foreign, plain
@@ -121,7 +121,9 @@ class Examination:
     def _look_around(self) -> None:
         """The word may lie beside its outline."""
         finder = replace(self.finder, reader=replace(self.finder.reader, effort=_SEARCH_EFFORT))
-        near = finder.within(self.ribbon.grown(0.5, 0.3)) + ([self.twin.found] if self.twin else [])
+        near = finder.within(self.ribbon.grown(0.5, 0.3), trimmed=False) + (
+            [self.twin.found] if self.twin else []
+        )
         self.twin = twin_of(self.evidence.word, self.ribbon, near)
 
     def _text(self, views: Sequence[View], text: str, misfit: float) -> None:
@@ -131,7 +133,9 @@ class Examination:
         if text and text != word.text:
             self.evidence.proposals[Fault.TEXT] = _retyped(word, text)
         # A slip leaves one letter that fits very badly; blur leaves doubt about them all.
-        mended = [edits[n : n + 1].apply(typed, read) for n in range(min(len(edits), 8))]
+        mended = [
+            Editops([edit], len(typed), len(read)).apply(typed, read) for edit in list(edits)[:8]
+        ]
         slip = max((misfit - _misfit(views, one) for one in mended), default=0)
         self.evidence.signs[Fault.TEXT] = _habits(word.text, word.text if edits else text) | {
             **{f"misfit_to_{most}": min(misfit, most) / most for most in (2, 6)},

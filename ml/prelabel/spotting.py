@@ -48,20 +48,21 @@ class Search:
         for line in lines:
             if self.reader.spent or not most_misses:
                 return
-            if self._is_open(line.ribbon) and all(
-                line.ribbon.overlap(x) < 0.75 for x in self._tried
-            ):
+            if self._is_new(line.ribbon):
                 view = self._first_look(line)
                 if view.frames.evidence > 0.5 or (line.heat > 0.6 and view.frames.text):
                     self._read(view, line.heat)
                 else:
                     most_misses -= 1
 
-    def _is_open(self, ribbon: Ribbon) -> bool:
-        """Whether it goes beyond the lines that were read surely."""
-        spine = shapely.points(ribbon.spine.real, ribbon.spine.imag)
-        inside = shapely.STRtree(self._settled).query(spine[1:-1], "intersects")[0]
-        return len(set(inside)) < 0.9 * len(spine[1:-1])
+    def _is_new(self, ribbon: Ribbon) -> bool:
+        """Whether it goes beyond the lines that were read surely, and is unlike any tried."""
+        spine = ribbon.spine[1:-1]
+        settled = shapely.STRtree(self._settled)
+        inside, _ = settled.query(shapely.points(spine.real, spine.imag), "intersects")
+        if len(set(inside)) >= 0.9 * len(spine):
+            return False
+        return all(ribbon.overlap(other) < 0.75 for other in self._tried)
 
     def _first_look(self, line: Line) -> View:
         self._tried.append(line.ribbon)
@@ -103,11 +104,7 @@ class Search:
     def _continued(self, view: View) -> View:
         """A line that curves often goes on beyond the part that was found."""
         for _ in range(3):
-            if (
-                self.reader.spent
-                or abs(view.ribbon.bend) < 0.3
-                or view.frames.evidence < max(1.5, 0.6 * len(view.anchors))
-            ):
+            if self.reader.spent or abs(view.ribbon.bend) < 0.3 or not view.convincing:
                 break
             longer = self.reader.look(view.ribbon.continued(2.5))
             if len(longer.anchors) <= len(view.anchors):

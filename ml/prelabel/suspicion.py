@@ -60,12 +60,13 @@ def suspicions(
         judged = [_judged(one) for one in gather(engine.finder(picture), words, found)]
         others = [x for x in disagreements(words, found) if x.reason in (Fault.SPLIT, Fault.MERGE)]
     for other in (*others, *_inside_others(words), *_breaches(words)):
-        assert other.index is not None
-        known = judged[other.index]
-        if not other.proposal and words[other.index].legibility == Legibility.UNTRANSCRIBED:
+        index = other.index
+        assert index is not None
+        known = judged[index]
+        if not other.proposal and words[index].legibility == Legibility.UNTRANSCRIBED:
             other = replace(other, proposal=known.proposal)
         if other.score > known.score or other.score == _BREACH:
-            judged[other.index] = replace(other, score=max(other.score, known.score))
+            judged[index] = replace(other, score=max(other.score, known.score))
     return judged
 
 

@@ -30,6 +30,11 @@ class View:
         """How far along the ribbon each letter or digit is."""
         return np.array([x.centre / len(self.frames) for x in self.letters if plain(x.text)])
 
+    @property
+    def convincing(self) -> bool:
+        """Whether it shows two or more Latin letters, most of them surely."""
+        return self.frames.evidence >= max(1.5, 0.6 * len(self.anchors))
+
     @cached_property
     def gaps(self) -> list[weights.Features]:
         """Signs of a space between each two letters.
