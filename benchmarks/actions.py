@@ -11,25 +11,25 @@ from benchmarks.annotating import Annotator, simplest_shape
 from benchmarks.canvas import Canvas
 from benchmarks.chromium import launch
 from benchmarks.installation import Installation, wait_until
+from benchmarks.prelabel_photos import data_sets
 from benchmarks.timing import Api, Clock, help_set, signed_in
+from ml.data import Scene
 from textocr import geometry
-from textocr.word import Word, make_word
+from textocr.word import make_word
 
 # Typing aside, and with no change of tool or label counted.
 _LABEL_STUDIO = {"horizontal": 2, "rotated": 4, "curved": 8}
 _BY_KEY = "if each suggestion took a key"
 
 
-def _count(
-    page: Page, url: str, api: Api, project: int, photos: dict[str, list[Word]]
-) -> dict[str, Any]:
+def _count(page: Page, url: str, api: Api, project: int, photos: list[Scene]) -> dict[str, Any]:
     actions, theirs, words, wrong = Counter[str](), 0, 0, 0
     for _ in photos:
         job = api("", f"/api/projects/{project}/next-job/", {})
         path = f"/api/jobs/{job['id']}/"
         wait_until(lambda path=path: api("", f"{path}help/")["suggestions"] is not None)  # type: ignore[misc]
         suggestions = [make_word(**word) for word in api("", f"{path}help/")["suggestions"]]
-        labels = photos[job["image"]["name"]]
+        labels = photos[int(Path(job["image"]["name"]).stem)].words
         sound = geometry.are_sound([word.points for word in labels])
         truths = [word for word, is_sound in zip(labels, sound, strict=True) if is_sound]
         page.goto(url + job["url"])
@@ -51,16 +51,23 @@ def _count(
     }
 
 
-def count(sets: dict[str, dict[Path, list[Word]]]) -> dict[str, Any]:
+def count(sets: dict[str, list[Scene]]) -> dict[str, Any]:
     figures = {}
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         textocr = Installation(Path(scratch, "home"))
-        for name, photos in sets.items():
-            textocr.json("import", name, *photos)
+        for name, scenes in sets.items():
+            (folder := Path(scratch, name)).mkdir()
+            for number, scene in enumerate(scenes):
+                with scene.open_picture() as file:
+                    (folder / f"{number}.jpg").write_bytes(file.read())
+            textocr.json("import", name, folder)
         with textocr.up() as server:
             api = Api(page := signed_in(launch(playwright), textocr, "annotator"), Clock())
-            for project, (name, photos) in enumerate(sets.items(), start=1):
+            for project, (name, scenes) in enumerate(sets.items(), start=1):
                 help_set(api, project, on=True)
-                by_name = {path.name: words for path, words in photos.items()}
-                figures[name] = _count(page, server.url, api, project, by_name)
+                figures[name] = _count(page, server.url, api, project, scenes)
     return figures
+
+
+def run() -> dict[str, Any]:
+    return count(data_sets("held_out"))

@@ -6,10 +6,10 @@ It sees what a person would: the suggestions, and each reading once it is shown.
 import math
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
 
 import numpy as np
 import shapely
+from rapidfuzz.distance import Postfix, Prefix
 
 from benchmarks.canvas import Canvas
 from textocr import differences, geometry
@@ -30,7 +30,7 @@ def _flat(corners: Sequence[complex]) -> Points:
 
 
 def simplest_shape(word: Word) -> tuple[str, list[Corner]]:
-    """The cheapest shape that fits, in either tool, and the clicks or the drag that make it here."""
+    """The cheapest shape that fits, in either tool, and the clicks or drag that make it here."""
     left, top, right, bottom = geometry.bounds(word.points)
     if fits((left, top, right, top, right, bottom, left, bottom), word):
         return "horizontal", [(left, top), (right, bottom)]
@@ -97,7 +97,7 @@ class Annotator:
         return sum(match.fault is not None for match in differences.compare(self.words, truths))
 
     def decide(self, right: list[Word], suggestions: list[Word]) -> None:
-        """Take the right ones singly, or drop the wrong ones and take the rest: whichever is less."""
+        """Take the right ones singly, or drop the wrong ones and take the rest, if that is less."""
         overlaps = geometry.overlaps(
             [s.points for s in suggestions], [w.points for w in self.words]
         )
@@ -175,10 +175,7 @@ class Annotator:
                 self.keys("marking", "F2")
             return
         ours, wanted = shown.text, truth.text
-        start, end = (
-            len(commonprefix([ours, wanted])),
-            len(commonprefix([ours[::-1], wanted[::-1]])),
-        )
+        start, end = Prefix.similarity(ours, wanted), Postfix.similarity(ours, wanted)
         ways = [
             ([], wanted),
             (["End", *["Backspace"] * (len(ours) - start)], wanted[start:]),

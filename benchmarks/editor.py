@@ -1,4 +1,4 @@
-"""The editor in headless Chromium, on real TextOCR polygons, by the methods used for Label Studio."""
+"""The editor in headless Chromium, on real TextOCR polygons, timed as Label Studio was."""
 
 import tempfile
 import zipfile
@@ -35,12 +35,17 @@ window.responsive = (async () => {
 })();
 window.watchFrames = () => {
     let last = performance.now();
-    const tick = (now) => { times.frames.push(now - last); last = now; requestAnimationFrame(tick); };
+    const tick = (now) => {
+        times.frames.push(now - last);
+        last = now;
+        requestAnimationFrame(tick);
+    };
     requestAnimationFrame(tick);
 };
 addEventListener("pointerup", async ({ timeStamp }) => times.click.push(await frame() - timeStamp));
 addEventListener("keydown", async ({ key, ctrlKey, timeStamp }) => {
-    if (key === "Enter" && ctrlKey) times.next.push(await shown(document.body.dataset.ready) - timeStamp);
+    if (key !== "Enter" || !ctrlKey) return;
+    times.next.push(await shown(document.body.dataset.ready) - timeStamp);
 }, true);
 """
 _SAVES = """performance.getEntriesByType("resource")
@@ -48,7 +53,7 @@ _SAVES = """performance.getEntriesByType("resource")
 
 
 def _projects(textocr: Installation, scratch: Path) -> None:
-    """1 has 50 words, 2 has 2,167, 3 a photo of 100 megapixels, and 4 the Total-Text test photos."""
+    """1 has 50 words, 2 has 2,167, 3 has 100 megapixels, and 4 the Total-Text test photos."""
     # TextOCR's photos are not among the samples, so a real one of their size stands in.
     photo = Image.open(SAMPLES / "total-text/train_images/img1004.jpg")
     with zipfile.ZipFile(TEXTOCR_VAL) as labels:

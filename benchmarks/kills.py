@@ -43,13 +43,15 @@ def run() -> dict[str, Any]:
         with textocr.up() as server:
             # On disk, as a person's is: a private window keeps its storage in memory.
             context = launch_on_disk(playwright, Path(scratch, "profile"))
-            assert (browser := context.browser)
+            browser = context.browser
+            assert browser
             api = Api(page := sign_in(context.new_page(), textocr, "annotator"), Clock())
             help_set(api, 1, on=False)
             url = server.url + api("", "/api/projects/1/next-job/", {})["url"]
             for kill in range(_KILLS + 1):
                 page.goto(url)
-                found = [word["text"] for word in (canvas := Canvas(page)).saved()]
+                canvas = Canvas(page)
+                found = [word["text"] for word in canvas.saved()]
                 counts["kills that lost or doubled an edit"] += found != texts
                 if kill == _KILLS:
                     return {**counts, "words": len(found)}

@@ -16,6 +16,8 @@ NAMES = (
     "editor",
     "kills",
     "actions",
+    "prelabel",
+    "suspects",
 )
 
 if __name__ == "__main__":

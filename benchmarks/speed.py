@@ -83,7 +83,7 @@ def run() -> dict[str, Any]:
         textocr = Installation(Path(scratch, "home"))
         _commands(textocr, Path(scratch), clock)
         started = time.perf_counter()
-        with textocr.up() as server:
+        with textocr.up():
             clock.milliseconds["textocr up"] = [1000 * (time.perf_counter() - started)]
             browser = launch(playwright)
             pages = [signed_in(browser, textocr, name) for name in ("auditor", "annotator")]
