@@ -40,7 +40,7 @@ def export_frozen(project: Project, number: int | None) -> Export:
 def export_create(*, project: Project, by: User | None, train: str = "") -> Export:
     """The caller sends it to a worker, or performs it. `train` is a preset to train with after."""
     project_lock(project.pk)
-    if not project.jobs.filter(state=Job.State.ACCEPTED).exists():
+    if not project.jobs.filter(kind=Job.Kind.MAIN, state=Job.State.ACCEPTED).exists():
         raise Conflict(
             "nothing_accepted",
             f"{project.name} has no accepted image to export. "
@@ -99,7 +99,7 @@ def _work(export: Export, lease: background.Lease) -> dict[str, Any]:
 def _splits_assign(project: Project) -> set[int]:
     """Give each accepted image a split. Returns the ids of those that must not be scored."""
     # Images that have a split but are not accepted now still tie their near-duplicates to it.
-    accepted = project.jobs.filter(state=Job.State.ACCEPTED).values("image")
+    accepted = project.jobs.filter(kind=Job.Kind.MAIN, state=Job.State.ACCEPTED).values("image")
     images = project.images.filter(Q(pk__in=accepted) | ~Q(split="")).order_by("key")
     rows = list(images.values_list("pk", "split", "photo__fingerprint"))
     groups = splits.group_near_duplicates([fingerprint for _, _, fingerprint in rows])
@@ -120,12 +120,13 @@ def _pin(export: Export, leaked: set[int]) -> dict[str, dict[str, int]]:
                     SELECT job.id AS job_id, image_id, revision, {copied}, passed_audit, counts,
                         -- A question gives way to the same with answers, if they came later.
                         ARRAY(SELECT id FROM {questions} AS asked WHERE image_id = image.id
-                              AND (answers <> '{{}}' OR NOT EXISTS (
+                              AND NOT withdrawn AND (answers <> '{{}}' OR NOT EXISTS (
                                   SELECT FROM {questions} WHERE image_id = image.id
                                   AND text = asked.text AND answers <> '{{}}'
+                                  AND NOT withdrawn
                               )) ORDER BY id) AS question_ids,
                         ARRAY(SELECT id FROM {models.Caption._meta.db_table}
-                              WHERE image_id = image.id ORDER BY id) AS caption_ids,
+                              WHERE image_id = image.id AND NOT withdrawn ORDER BY id) AS caption_ids,
                         image.id = ANY(%(leaked)s::bigint[]) AS leaked
                     FROM {Job._meta.db_table} AS job
                     JOIN {Image._meta.db_table} AS image ON image.id = job.image_id

@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from annotator import history, queue, tallies, words
+from annotator import history, queue, tallies, words, writing
 from annotator.models import Batch, Job, WordRow
 from annotator.signals import job_submitted
 from core import access
@@ -71,6 +71,8 @@ def job_check_revision(job: Job, revision: int) -> None:
 
 def job_check_finished(job: Job) -> None:
     """Saving takes any word, so that no work is lost. This is where the rules are enforced."""
+    if job.is_written and not job.text:
+        raise Conflict("unwritten", f"Write the {job.kind} first.")
     drawn = words.words_of(job).values()
     if count := sum(word.legibility == Legibility.UNTRANSCRIBED for word in drawn):
         raise Conflict(
@@ -106,6 +108,21 @@ def job_edit(*, job_id: int, user: User, edits: Edits) -> int:
     return job.revision
 
 
+@transaction.atomic
+def job_write(*, job_id: int, user: User, text: str) -> int:
+    """Set the text of a question, an answer or a caption. Returns the job's revision."""
+    job = job_locked(job_id)
+    _check_editable(job, user)
+    if not job.is_written:
+        raise Conflict("not_written", "This job is for words, not for a text.")
+    if (text := " ".join(text.split())) != job.text:
+        job.text, job.revision = text, job.revision + 1
+        job.batches.create(client_id=uuid4(), revision=job.revision, author=user)
+    _clock(job)
+    queue.job_hold(job)
+    return job.revision
+
+
 def revision_made_by(job: Job, edits: Edits, user: User) -> int | None:
     sent = job.batches.filter(client_id=edits.id, author=user)
     return sent.values_list("revision", flat=True).first()
@@ -113,6 +130,8 @@ def revision_made_by(job: Job, edits: Edits, user: User) -> int | None:
 
 def job_revise(job: Job, edits: Edits, user: User, *, correction: bool = False) -> None:
     """The caller locks the job, checks that the user may change it, and saves it."""
+    if job.is_written:
+        raise Conflict("written", "This job is for a text, not for words.")
     job_check_revision(job, edits.base_revision)
     words.words_revise(job, edits.words, WordRow.Source.DRAWN, edits.suggested)
     job.assisted |= bool(edits.suggested)
@@ -149,18 +168,24 @@ def job_skip(*, job_id: int, user: User, reason: str) -> None:
         history.jobs_move(skipped, by=user, note=reason, state=State.SKIPPED, lease_until=None)
 
 
+def _acceptance_changed(project_id: int, job_ids: list[int]) -> None:
+    for job in Job.objects.filter(pk__in=job_ids, kind__in=Job.WRITTEN):
+        writing.writing_publish(job)
+    tallies.tallies_refresh(project_id, job_ids)
+
+
 def job_accept(*, job: Job, by: User | None, audited: bool, note: str = "") -> None:
     waiting = Job.objects.filter(pk=job.pk, state=State.SUBMITTED)
     if not history.jobs_move(waiting, by=by, note=note, state=State.ACCEPTED, passed_audit=audited):
         raise Conflict("not_submitted", "This image is no longer waiting for audit.")
-    tallies.tallies_refresh(job.project_id, [job.pk])
+    _acceptance_changed(job.project_id, [job.pk])
 
 
 def job_reopen(*, job: Job, by: User, note: str) -> None:
     """Accepted work goes back to audit, and is left out of exports until it is accepted again."""
     accepted = Job.objects.filter(pk=job.pk, state=State.ACCEPTED)
     if history.jobs_move(accepted, by=by, note=note, state=State.SUBMITTED, submitted_at=Now()):
-        tallies.tallies_refresh(job.project_id, [job.pk])
+        _acceptance_changed(job.project_id, [job.pk])
         job.refresh_from_db()
 
 
@@ -178,7 +203,7 @@ def jobs_return(*, project_id: int, job_ids: list[int], by: User) -> int:
     ids += history.jobs_move(
         finished, by=by, note="Returned", state=State.OPEN, assignee=None, **again
     )
-    tallies.tallies_refresh(project_id, job_ids)
+    _acceptance_changed(project_id, job_ids)
     return len(ids)
 
 

@@ -72,9 +72,12 @@ class Job(models.Model):
     """One person's work on one image."""
 
     class Kind(models.TextChoices):
-        MAIN = "main"  # each image has one, and only it can be accepted and exported
+        MAIN = "main"  # each image has one, whose words are exported once it is accepted
         OPINION = "opinion"  # the same image again, by someone else
         TEST = "test"  # made for one person, and never passed on
+        QUESTION = "question"
+        ANSWER = "answer"
+        CAPTION = "caption"
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -88,6 +91,8 @@ class Job(models.Model):
     # An open job's assignee has reserved it, or let its lease lapse. It is theirs until taken.
     EDITABLE = (State.OPEN, State.CLAIMED, State.RETURNED)
     FINISHED = (State.SUBMITTED, State.ACCEPTED)
+    WRITTEN = (Kind.QUESTION, Kind.ANSWER, Kind.CAPTION)  # these have a text, and no words
+    AUDITED = (Kind.MAIN, *WRITTEN)
 
     id = models.BigIntegerField(primary_key=True, default=job_id_new)
     kind = models.CharField(choices=Kind, default=Kind.MAIN)
@@ -110,6 +115,9 @@ class Job(models.Model):
     revision = models.PositiveIntegerField(default=0)
     word_count = models.PositiveIntegerField(default=0)
     words_made = models.PositiveIntegerField(default=0)  # the next new word's position
+    text = models.TextField(default="")
+    question = models.ForeignKey("self", models.CASCADE, null=True, related_name="answers")
+    prompt = models.TextField(default="")  # of an answer: its question, as it was put
 
     class Meta:
         indexes = [
@@ -118,7 +126,7 @@ class Job(models.Model):
             models.Index(fields=["assignee", "project", "state"], name="job_own"),
             models.Index(
                 fields=["project", "-suspicion", "submitted_at", "image"],
-                condition=Q(state="submitted", kind="main"),
+                condition=Q(state="submitted"),
                 name="job_audit_queue",
             ),
             models.Index(
@@ -133,6 +141,10 @@ class Job(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
+
+    @property
+    def is_written(self) -> bool:
+        return self.kind in self.WRITTEN
 
 
 class Transition(models.Model):
@@ -251,11 +263,15 @@ class Question(models.Model):
     text = models.TextField()
     answers = ArrayField(models.TextField())
     given_id = models.BigIntegerField(null=True)
+    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")  # unless imported
+    withdrawn = models.BooleanField(default=False)  # kept only for the exports that pin it
 
 
 class Caption(models.Model):
     image = models.ForeignKey(Image, models.CASCADE, related_name="captions")
     text = models.TextField()
+    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
+    withdrawn = models.BooleanField(default=False)
 
 
 class Import(Task):

@@ -49,7 +49,8 @@ def job_next(
     if job is None:
         job = _free(jobs, user, steal=after is None)
         job = swap(job) if swap else job
-        job.assignee, job.active_seconds = user, 0
+        # What someone else began to write is not shown: each text is one person's own.
+        job.assignee, job.active_seconds, job.text = user, 0, ""
     if after is None:
         job_hold(job)
     elif job.state == State.OPEN:
@@ -78,8 +79,15 @@ def _free(jobs: QuerySet[Job], user: User, *, steal: bool) -> Job:
 
 
 def _open_to(user: User) -> Q:
-    """A second opinion must come from someone who has not worked on the image."""
-    return Q(kind=Job.Kind.MAIN) | ~has_seen_image(user)
+    """A second opinion, another caption or another answer must come from another person."""
+    own = Job.objects.filter(image=OuterRef("image"), assignee=user).exclude(pk=OuterRef("pk"))
+    on_question = own.filter(Q(question=OuterRef("question")) | Q(pk=OuterRef("question")))
+    return (
+        Q(kind__in=(Job.Kind.MAIN, Job.Kind.QUESTION))
+        | Q(~has_seen_image(user), kind=Job.Kind.OPINION)
+        | Q(~Exists(own.filter(kind=Job.Kind.CAPTION)), kind=Job.Kind.CAPTION)
+        | Q(~Exists(on_question.exclude(state=State.REMOVED)), kind=Job.Kind.ANSWER)
+    )
 
 
 def has_seen_image(user: User) -> Q:

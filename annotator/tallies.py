@@ -16,7 +16,7 @@ def tally_of(project_id: int) -> dict[str, int]:
 
 def tallies_refresh(project_id: int, job_ids: Iterable[int]) -> None:
     """Call in the transaction that makes these jobs accepted, or no longer so."""
-    jobs = list(Job.objects.filter(pk__in=job_ids).select_related("image"))
+    jobs = list(Job.objects.filter(pk__in=job_ids, kind=Job.Kind.MAIN).select_related("image"))
     found = words.words_at({j.pk: j.revision for j in jobs if j.state == Job.State.ACCEPTED})
     tally_apply(project_id, tallies_set({job: list(found[job.pk].values()) for job in jobs}))
 

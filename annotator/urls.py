@@ -16,6 +16,7 @@ _project_api = [
 ]
 _job_api = [
     path("edits/", jobs.job_edit),
+    path("text/", jobs.job_write),
     path("lease/", jobs.job_renew),
     path("submit/", jobs.job_submit),
     path("skip/", jobs.job_skip),

@@ -70,7 +70,7 @@ def _unfinished() -> QuerySet[Job]:
 
 
 def awaits_opinions() -> Q:
-    return Q(Exists(_unfinished()), submitted_at__gt=Now() - _WAIT)
+    return Q(Exists(_unfinished()), kind=Job.Kind.MAIN, submitted_at__gt=Now() - _WAIT)
 
 
 def opinion_compare(submission: Submission) -> None:

@@ -39,7 +39,9 @@ def gold_set(jobs: QuerySet[Job], use: str) -> int:
 
 def gold_usable(project_id: int, use: str) -> QuerySet[Job]:
     """The accepted jobs of such images."""
-    return Job.objects.filter(image__project=project_id, image__gold=use, state=Job.State.ACCEPTED)
+    return Job.objects.filter(
+        image__project=project_id, image__gold=use, kind=Job.Kind.MAIN, state=Job.State.ACCEPTED
+    )
 
 
 def trial_create(gold: Job, user: User, exam_id: int | None = None) -> Job:
@@ -52,7 +54,7 @@ def trial_create(gold: Job, user: User, exam_id: int | None = None) -> Job:
 
 def job_or_hidden_gold(user: User, policy: Policy, job: Job) -> Job:
     """Now and then, a gold image that the user has never seen, made to look like this job."""
-    if job.times_returned or lots.random() >= policy.gold_rate:
+    if job.times_returned or job.is_written or lots.random() >= policy.gold_rate:
         return job
     unseen = gold_usable(job.project_id, "hidden").exclude(queue.has_seen_image(user))
     if not (gold := unseen.order_by("?").first()):

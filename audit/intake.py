@@ -29,3 +29,8 @@ def submission_receive(*, job: Job, seconds: float) -> None:
             if submission.first and not consensus.opinions_draw(job, policy):
                 sampling.submission_draw(submission, policy)
             submission.save()
+        case _:
+            if submission.first:
+                sampling.submission_draw(submission, policy)
+            submission.save()
+            sampling.submission_settle(job)

@@ -20,6 +20,7 @@ class Policy(models.Model):
     pass_mark = models.FloatField(default=0.8)
     consensus_share = models.FloatField(default=0)
     consensus_people = models.PositiveSmallIntegerField(default=2)
+    answers = models.PositiveSmallIntegerField(default=10)  # to each question written here
 
     @classmethod
     def of(cls, project_id: int) -> "Policy":

@@ -24,7 +24,7 @@ Verdict = Review.Verdict
 
 
 def jobs_waiting(project_id: int) -> QuerySet[Job]:
-    return Job.objects.filter(project=project_id, kind=Job.Kind.MAIN, state=Job.State.SUBMITTED)
+    return Job.objects.filter(project=project_id, kind__in=Job.AUDITED, state=Job.State.SUBMITTED)
 
 
 def jobs_auditable(*, project_id: int, auditor: User) -> QuerySet[Job]:
@@ -67,7 +67,7 @@ def review_claim_next(*, project_id: int, auditor: User) -> Review:
 def job_to_audit(job_id: int, auditor: User) -> Job:
     """Locked, if this person may audit it now."""
     job = jobs.job_locked(job_id)
-    if job.state not in Job.FINISHED or job.kind != Job.Kind.MAIN:
+    if job.state not in Job.FINISHED or job.kind not in Job.AUDITED:
         raise Conflict("not_submitted", "This image has not been submitted for audit.")
     if not jobs.jobs_by_others(auditor).filter(pk=job_id).exists():
         raise Conflict("own_work", "You worked on this image, so someone else must audit it.")
@@ -130,11 +130,7 @@ def review_decide(
     else:
         if job.revision != review.revision:
             jobs.job_check_finished(job)
-        jobs.job_accept(job=job, by=auditor, audited=True)
-        untaken = Job.objects.filter(
-            image=job.image_id, kind=Job.Kind.OPINION, state=Job.State.OPEN
-        )
-        jobs.jobs_withdraw(untaken, by=auditor, note="Its image was accepted")
+        sampling.job_pass(job, auditor)
     _close(Review.objects.filter(pk=review.pk), verdict, job.revision)
     sampling.submission_judge(job.pk, Submission.Outcome(verdict))
 

@@ -7,7 +7,7 @@ from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Count, Exists, OuterRef, Q, Sum
 from django.db.models.functions import Now
 
-from annotator import jobs
+from annotator import jobs, writing
 from annotator.models import Export, Job
 from audit.issues import submission_of
 from audit.models import Policy, Submission
@@ -55,7 +55,18 @@ def submission_settle(job: Job) -> None:
     if waiting.filter(drawn=False, suspicious=False).update(
         outcome=Outcome.UNSEEN, decided_at=Now()
     ):
-        jobs.job_accept(job=job, by=None, audited=False, note="Not drawn for audit")
+        job_pass(job, None)
+
+
+def job_pass(job: Job, auditor: User | None) -> None:
+    """Accept a job, by an audit or with none, and do what follows from that."""
+    note = "" if auditor else "Not drawn for audit"
+    jobs.job_accept(job=job, by=auditor, audited=bool(auditor), note=note)
+    if job.kind == Job.Kind.QUESTION:
+        writing.answers_ask(job, Policy.of(job.project_id).answers)
+    if job.kind == Job.Kind.MAIN:
+        untaken = job.image.jobs.filter(kind=Job.Kind.OPINION, state=Job.State.OPEN)
+        jobs.jobs_withdraw(untaken, by=auditor, note="Its image was accepted")
 
 
 def submission_judge(job_id: int, outcome: Outcome) -> None:
@@ -87,6 +98,7 @@ def export_estimate(export: Export) -> None:
         return
     drawn = Submission.objects.filter(
         project=export.project_id,
+        job__kind=Job.Kind.MAIN,
         drawn=True,
         chance__lt=1,
         suspicious=False,

@@ -22,10 +22,12 @@ WEEKS = 12
 _RECENT = timedelta(days=7)
 _AUDITED = Q(first=True, outcome__in=(Outcome.ACCEPTED, Outcome.RETURNED))
 _HIDDEN_GOLD = Q(outcome=Outcome.GRADED, passed__isnull=False)
+_DRAWN = ~Q(job__kind__in=Job.WRITTEN)
 _SUMS = {
-    "images": Count("pk", filter=Q(first=True)),
+    "images": Count("pk", filter=_DRAWN & Q(first=True)),
+    "texts": Count("pk", filter=~_DRAWN & Q(first=True)),
     "word_count": Sum("words", filter=Q(first=True), default=0),
-    "active": Sum("seconds", default=0),
+    "active": Sum("seconds", filter=_DRAWN, default=0),
     "audited": Count("pk", filter=_AUDITED),
     "first_pass": Count("pk", filter=_AUDITED & Q(passed=True)),
     "gold": Count("pk", filter=_HIDDEN_GOLD),
@@ -127,6 +129,7 @@ def scorecards_write(cards: list[Scorecard], out: IO[str]) -> None:
     counts = {
         "images": "images",
         "words": "word_count",
+        "texts": "texts",
         "audited": "audited",
         "gold_images": "gold",
     }
@@ -158,7 +161,7 @@ def progress(project: Project, counts: dict[str, int]) -> dict[str, Any]:
     }
     recent = Submission.objects.filter(project=project, created_at__gt=now - _RECENT).aggregate(
         began=Min("created_at"),
-        accepted=Count("pk", filter=Q(outcome__in=(Outcome.ACCEPTED, Outcome.UNSEEN))),
+        accepted=Count("pk", filter=_DRAWN & Q(outcome__in=(Outcome.ACCEPTED, Outcome.UNSEEN))),
     )
     left = sum(counts.values()) - counts[Job.State.ACCEPTED] - counts[Job.State.SKIPPED]
     days = max((now - recent["began"]) / timedelta(days=1), 1) if recent["accepted"] else None

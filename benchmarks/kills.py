@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.canvas import Canvas
 from benchmarks.chromium import launch_on_disk
-from benchmarks.installation import Installation
+from benchmarks.installation import Installation, wait_until
 from benchmarks.samples import SAMPLES
 from benchmarks.timing import Api, Clock, help_set, sign_in
 
@@ -24,6 +25,10 @@ _KILLS = 100
 def _renderers(browser: Browser) -> list[int]:
     listed = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
     return [process["id"] for process in listed if process["type"] == "renderer"]
+
+
+def _are_gone(browser: Browser, renderers: list[int]) -> bool:
+    return not set(renderers) & set(_renderers(browser))
 
 
 def _work(canvas: Canvas, chance: random.Random, texts: list[str]) -> None:
@@ -56,7 +61,8 @@ def run() -> dict[str, Any]:
                 if kill == _KILLS:
                     return {**counts, "words": len(found)}
                 texts, offline = found, chance.random() < 0.5
-                context.set_offline(offline)
+                if offline:
+                    page.route("**/api/**", lambda route: route.abort())
                 how, renderers = chance.choice(["killed", "killed", "closed"]), _renderers(browser)
                 _work(canvas, chance, texts)
                 time.sleep(chance.choice([0, chance.uniform(0, 0.4)]))
@@ -65,6 +71,6 @@ def run() -> dict[str, Any]:
                         os.kill(renderer, signal.SIGKILL)
                 page.close()
                 counts[f"{how}, {'offline' if offline else 'online'}"] += 1
+                wait_until(partial(_are_gone, browser, renderers if how == "killed" else []))
                 page = context.new_page()
-                context.set_offline(False)
     raise AssertionError

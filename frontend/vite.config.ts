@@ -8,6 +8,6 @@ export default defineConfig({
     manifest: "manifest.json",
     modulePreload: { polyfill: false },
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
-    rolldownOptions: { input: ["src/site.ts", "src/editor.ts", "src/review.ts"] },
+    rolldownOptions: { input: ["src/site.ts", "src/editor.ts", "src/review.ts", "src/writing.ts"] },
   },
 });

@@ -12,6 +12,7 @@ from annotator import jobs
 from annotator.endpoints.jobs import LIMITS, describe_job, describe_photo
 from annotator.guidelines import guidelines_version
 from annotator.models import Job
+from annotator.pages.work import render_writing
 from audit import dealing, exams, issues
 from core import access
 from core.api import body
@@ -66,7 +67,10 @@ def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
     """The editor. The job is in the page, so that nothing waits for a second request."""
     user = access.signed_in(request)
     job = jobs.job_get(user=user, job_id=job_id)
-    start = {"job": describe_work(job, user), "user": user.pk, "limits": LIMITS}
+    described = describe_work(job, user)
+    if job.is_written:
+        return render_writing(request, job, described, described["issues"])
+    start = {"job": described, "user": user.pk, "limits": LIMITS}
     return render_in_project(
         request,
         job.project,

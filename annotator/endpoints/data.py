@@ -9,7 +9,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator import selection, tallies
+from annotator import selection, tallies, writing
 from annotator.endpoints.jobs import PRIVATE_CACHE
 from annotator.models import Job, WordRow
 from annotator.pictures import picture_of
@@ -24,7 +24,9 @@ _CROP_HEIGHT = 96
 
 
 class BulkAction(selection.Selection):
-    action: Literal["assign", "prioritise", "tag", "untag", "remove", "restore"]
+    action: Literal[
+        "assign", "prioritise", "tag", "untag", "remove", "restore", "question", "caption"
+    ]
     to: Text = ""  # the person to assign, or the tag
 
 
@@ -43,6 +45,8 @@ def bulk(request: Request, project_id: int) -> Response:
             changed = selection.jobs_prioritise(jobs, project)
         case "tag" | "untag":
             changed = selection.images_tag(jobs, wanted.to, add=wanted.action == "tag")
+        case "question" | "caption":
+            changed = writing.writing_ask(jobs, Job.Kind(wanted.action))
         case "remove":
             changed = selection.jobs_remove(jobs, project, user)
         case "restore":

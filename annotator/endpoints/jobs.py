@@ -49,6 +49,10 @@ class EditBatch(BaseModel):
         return jobs.Edits(self.id, self.base_revision, changed, suggested)
 
 
+class Writing(BaseModel):
+    text: Text = Field(max_length=500)
+
+
 class Skip(BaseModel):
     reason: Text = Field(max_length=500)
 
@@ -65,6 +69,9 @@ def describe_job(job: Job, user: User) -> dict[str, Any]:
         "id": job.pk,
         "url": job.get_absolute_url(),
         "project": job.project_id,
+        "task": job.kind if job.is_written else "words",
+        "prompt": job.prompt,
+        "text": job.text,
         "state": job.state,
         "yours": job.assignee_id == user.pk,
         "editable": jobs.job_is_editable(job, user),
@@ -90,6 +97,14 @@ def job_edit(request: Request, job_id: int) -> Response:
     jobs.job_get(user=user, job_id=job_id)
     edits = body(request, EditBatch).checked()
     return Response({"revision": jobs.job_edit(job_id=job_id, user=user, edits=edits)})
+
+
+@api_view(["PUT"])
+def job_write(request: Request, job_id: int) -> Response:
+    user = access.signed_in(request)
+    jobs.job_get(user=user, job_id=job_id)
+    text = body(request, Writing).text
+    return Response({"revision": jobs.job_write(job_id=job_id, user=user, text=text)})
 
 
 @api_view(["POST"])

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, Field
 
-from annotator import history, tallies, words
+from annotator import history, tallies, words, writing
 from annotator.importing.matching import Arrival
 from annotator.importing.texts import new_captions, new_questions
 from annotator.models import Batch, Image, Job, Photo, WordRow
@@ -73,6 +73,7 @@ def store(
     words.words_import(arrivals[0].image.project_id, additions)
     counted.update(tallies.tallies_set(final))
     questions, captions = new_questions(arrivals), new_captions(arrivals)
+    writing.questions_changed([row.image_id for row in questions])
     changed.update(row.image.key for row in questions)
     changed.update(row.image.key for row in captions)
     images = [arrival.image for arrival in arrivals if arrival.image.key in changed]

@@ -8,7 +8,9 @@ from textocr.formats.record import distinct_captions, distinct_questions
 
 
 def new_questions(arrivals: Sequence[Arrival]) -> list[Question]:
-    stored = Question.objects.filter(image__in=[arrival.image for arrival in arrivals])
+    stored = Question.objects.filter(
+        image__in=[arrival.image for arrival in arrivals], withdrawn=False
+    )
     # A question with its answers withheld adds nothing to the same with them.
     seen = {(q.image_id, q.text, answers) for q in stored for answers in (tuple(q.answers), ())}
     return Question.objects.bulk_create(
@@ -20,7 +22,9 @@ def new_questions(arrivals: Sequence[Arrival]) -> list[Question]:
 
 
 def new_captions(arrivals: Sequence[Arrival]) -> list[Caption]:
-    stored = Caption.objects.filter(image__in=[arrival.image for arrival in arrivals])
+    stored = Caption.objects.filter(
+        image__in=[arrival.image for arrival in arrivals], withdrawn=False
+    )
     seen = set(stored.values_list("image", "text"))
     return Caption.objects.bulk_create(
         Caption(image=arrival.image, text=text)

@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
             name='Job',
             fields=[
                 ('id', models.BigIntegerField(default=annotator.models.job_id_new, primary_key=True, serialize=False)),
-                ('kind', models.CharField(choices=[('main', 'Main'), ('opinion', 'Opinion'), ('test', 'Test')], default='main')),
+                ('kind', models.CharField(choices=[('main', 'Main'), ('opinion', 'Opinion'), ('test', 'Test'), ('question', 'Question'), ('answer', 'Answer'), ('caption', 'Caption')], default='main')),
                 ('state', models.CharField(choices=[('open', 'Open'), ('claimed', 'Claimed'), ('returned', 'Returned'), ('submitted', 'Submitted'), ('accepted', 'Accepted'), ('skipped', 'Skipped'), ('removed', 'Removed')], default='open')),
                 ('lease_until', models.DateTimeField(null=True)),
                 ('priority', models.PositiveIntegerField(default=0)),
@@ -42,6 +42,8 @@ class Migration(migrations.Migration):
                 ('revision', models.PositiveIntegerField(default=0)),
                 ('word_count', models.PositiveIntegerField(default=0)),
                 ('words_made', models.PositiveIntegerField(default=0)),
+                ('text', models.TextField(default='')),
+                ('prompt', models.TextField(default='')),
                 ('assignee', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL)),
             ],
         ),
@@ -139,6 +141,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='ImageBatch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField()),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='batches', to='core.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Image',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -153,28 +163,9 @@ class Migration(migrations.Migration):
                 ('tags', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(), default=list, size=None)),
                 ('gold', models.CharField(default='')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='images', to='core.project')),
+                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='annotator.imagebatch')),
+                ('photo', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, to='annotator.photo')),
             ],
-        ),
-        migrations.CreateModel(
-            name='Caption',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('text', models.TextField()),
-                ('image', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='captions', to='annotator.image')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='ImageBatch',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField()),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='batches', to='core.project')),
-            ],
-        ),
-        migrations.AddField(
-            model_name='image',
-            name='batch',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='annotator.imagebatch'),
         ),
         migrations.CreateModel(
             name='Import',
@@ -218,6 +209,21 @@ class Migration(migrations.Migration):
             name='project',
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='core.project'),
         ),
+        migrations.AddField(
+            model_name='job',
+            name='question',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='answers', to='annotator.job'),
+        ),
+        migrations.CreateModel(
+            name='Caption',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField()),
+                ('withdrawn', models.BooleanField(default=False)),
+                ('image', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='captions', to='annotator.image')),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotator.job')),
+            ],
+        ),
         migrations.CreateModel(
             name='Batch',
             fields=[
@@ -229,11 +235,6 @@ class Migration(migrations.Migration):
                 ('author', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL)),
                 ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='batches', to='annotator.job')),
             ],
-        ),
-        migrations.AddField(
-            model_name='image',
-            name='photo',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, to='annotator.photo'),
         ),
         migrations.CreateModel(
             name='ExportItem',
@@ -261,7 +262,9 @@ class Migration(migrations.Migration):
                 ('text', models.TextField()),
                 ('answers', django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
                 ('given_id', models.BigIntegerField(null=True)),
+                ('withdrawn', models.BooleanField(default=False)),
                 ('image', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='questions', to='annotator.image')),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotator.job')),
             ],
         ),
         migrations.CreateModel(
@@ -335,7 +338,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='job',
-            index=models.Index(condition=models.Q(('kind', 'main'), ('state', 'submitted')), fields=['project', '-suspicion', 'submitted_at', 'image'], name='job_audit_queue'),
+            index=models.Index(condition=models.Q(('state', 'submitted')), fields=['project', '-suspicion', 'submitted_at', 'image'], name='job_audit_queue'),
         ),
         migrations.AddIndex(
             model_name='job',

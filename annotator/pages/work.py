@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
 
@@ -30,6 +32,25 @@ def guidelines(request: HttpRequest, project_id: int) -> HttpResponse:
     )
 
 
+def render_writing(
+    request: HttpRequest,
+    job: Job,
+    described: dict[str, Any],
+    issues: list[dict[str, Any]],
+    review: dict[str, Any] | None = None,
+) -> HttpResponse:
+    """The page of a question, an answer or a caption, or of its review."""
+    start = {
+        "job": described,
+        "issues": issues,
+        "review": review and review["url"],
+        "editable": (review or described)["editable"],
+    }
+    return render_in_project(
+        request, job.project, "annotator/writing.html", job=job, review=review, start=start
+    )
+
+
 def history(request: HttpRequest, job_id: int) -> HttpResponse:
     rows = Job.objects.select_related("image")
     job = access.fetch(access.signed_in(request), Role.AUDITOR, rows, pk=job_id)
@@ -39,6 +60,8 @@ def history(request: HttpRequest, job_id: int) -> HttpResponse:
         job.project,
         "annotator/history.html",
         job=job,
+        questions=job.image.questions.filter(withdrawn=False).order_by("pk"),
+        captions=job.image.captions.filter(withdrawn=False).order_by("pk"),
         transitions=transitions.select_related("job", "by", "holder"),
     )
 

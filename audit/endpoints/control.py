@@ -28,6 +28,7 @@ class PolicyBody(BaseModel, from_attributes=True):
     pass_mark: Share
     consensus_share: Share
     consensus_people: int = Field(ge=2, le=5)
+    answers: int = Field(ge=1, le=20)
 
 
 class BulkAction(Selection):

@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                 ('pass_mark', models.FloatField(default=0.8)),
                 ('consensus_share', models.FloatField(default=0)),
                 ('consensus_people', models.PositiveSmallIntegerField(default=2)),
+                ('answers', models.PositiveSmallIntegerField(default=10)),
             ],
         ),
         migrations.CreateModel(

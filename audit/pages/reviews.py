@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from annotator.endpoints.jobs import LIMITS
 from annotator.models import Job
+from annotator.pages.work import render_writing
 from audit import suspects
 from audit.endpoints.reviews import describe_review, review_get
 from audit.issues import OTHER
@@ -24,6 +25,9 @@ def review(request: HttpRequest, review_id: int) -> HttpResponse:
     user = access.signed_in(request)
     review = review_get(user, review_id)
     described = describe_review(review, user)
+    if review.job.is_written:
+        shown = described["earlier_issues"] or described["issues"]
+        return render_writing(request, review.job, described["job"], shown, described)
     start = {"review": described, "user": user.pk, "limits": LIMITS}
     return render_in_project(
         request,

@@ -67,6 +67,7 @@ async function finish(
   if (job.exam) return location.reload();
   try {
     const next = await api<Work>("POST", `/api/projects/${job.project}/next-job/`);
+    if (next.task !== "words" || next.exam) return location.assign(next.url);
     history.pushState(null, "", next.url);
     await open(next);
     document.body.inert = false;

@@ -10,7 +10,7 @@ import type { Command } from "./keys";
 import { reviewCommands } from "./review/commands";
 import { Doubts } from "./review/doubts";
 import { Raised } from "./review/raised";
-import { leaveFor, notify } from "./site/notice";
+import { goOn, notify } from "./site/notice";
 import { type Issue, type Job, KINDS, type Limits, type Suspect } from "./words/job";
 import { caption, same, type WireWords, wordsOf } from "./words/word";
 
@@ -95,15 +95,7 @@ async function startAuditing(): Promise<void> {
       return notify(messageOf(error));
     }
     localStorage.setItem(GRID, String(grid.shown));
-    const { project } = review.job;
-    await api<Review>("POST", `/api/projects/${project}/next-review/`).then(
-      (next) => location.assign(next.url),
-      (error) =>
-        leaveFor(
-          `/projects/${project}/`,
-          `${accepting ? "Accepted" : "Returned"}. ${messageOf(error)}`,
-        ),
-    );
+    await goOn(review.job.project, "review", accepting ? "Accepted." : "Returned.");
   }
   const usual = () => (raised.issues.size ? "returned" : "accepted");
   const verdicts: Command[] = [

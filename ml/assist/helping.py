@@ -34,7 +34,7 @@ def help_kinds(job: Job, assistance: Assistance) -> list[str]:
     """None in an exam, or on an image of the blind share."""
     lot = int.from_bytes(salted_hmac("blind", str(job.image_id)).digest()[:4]) / 2**32
     in_exam = job.kind == Job.Kind.TEST and job.trial.exam_id
-    if in_exam or lot < assistance.blind_share or not job.image.photo_id:
+    if in_exam or job.is_written or lot < assistance.blind_share or not job.image.photo_id:
         return []
     return [kind for kind in Assistance.KINDS if getattr(assistance, kind)]
 

@@ -51,7 +51,7 @@ def _step(sweep: Sweep) -> bool:
         ),
         image__photo__isnull=False,
         times_returned=0,
-    )
+    ).exclude(kind__in=Job.WRITTEN)
     unread = unread if assistance.suggest else unread.none()
     held = unread.filter(state__in=Job.EDITABLE, assignee__isnull=False)
     if job := held.order_by(*queue.ORDER).first():

@@ -60,5 +60,7 @@ class Canvas(Hands):
         """Until the next job or review, or another page, is there."""
         self.page.evaluate("document.body.dataset.was = document.body.dataset.ready")
         self.keys(key)
-        self.page.wait_for_function("document.body.dataset.was !== (document.body.dataset.ready ?? 0)")
+        self.page.wait_for_function(
+            "document.body.dataset.was !== (document.body.dataset.ready ?? 0)"
+        )
         self.page.wait_for_load_state()

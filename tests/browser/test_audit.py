@@ -109,3 +109,23 @@ def test_suspects_across_images_are_settled_in_a_grid(new_project):
     press(page, "Search")
     expect(cards).to_have_count(1)
     look(project.visit("admin", "guidelines/"), "guidelines-page")
+
+
+def test_a_question_is_written_audited_and_answered(new_project):
+    project = new_project(labelled([1]), "accepted")
+    project.call("bulk/", {"action": "question"})
+    press(writer := project.visit("annotator"), "Next image")
+    page = Canvas(writer)
+    writer.route("**/text/", lambda route: route.abort())
+    writer.keyboard.type("What is <b>on</b> top?")
+    writer.unroute("**/text/")
+    writer.reload()
+    expect(writer.locator("#written")).to_have_value("What is <b>on</b> top?")
+    look(writer, "question")
+    page.finish()
+    press(auditor := project.visit("auditor"), "Next submission")
+    review = Canvas(auditor)
+    look(auditor, "question-review")
+    review.finish()
+    press(auditor, "Next image")
+    expect(auditor.locator("#prompt")).to_have_text("What is <b>on</b> top?")

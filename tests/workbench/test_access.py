@@ -32,7 +32,10 @@ ROUTES = {
     ],
     "annotator": [
         "jobs/<job_id>/",
-        *(JOB + rest for rest in ["", "edits/", "lease/", "submit/", "skip/", "feedback-read/"]),
+        *(
+            JOB + rest
+            for rest in ["", "edits/", "lease/", "submit/", "skip/", "text/", "feedback-read/"]
+        ),
         *(JOB + rest for rest in ["photo/", "preview/", "thumbnail/"]),
         *(JOB + rest for rest in ["help/", "word-at/", "read/", "snap/"]),
         "api/issues/<issue_id>/replies/",

@@ -1,11 +1,11 @@
 /** Handing a job in, or skipping it. */
 import type { Workspace } from "../canvas/workspace";
-import { need } from "../dom";
 import type { Command } from "../keys";
 import { notify } from "../site/notice";
 import type { Breach } from "../words/rules";
 import type { Editing } from "./editing";
 import { offered } from "./offers";
+import { skipCommand } from "./skipping";
 
 const DOUBTS: Partial<Record<Breach, string>> = {
   space: "Words that hold a space",
@@ -21,10 +21,6 @@ export interface Finish {
 export function finishCommands(workspace: Workspace, editing: Editing, finish: Finish): Command[] {
   const { store } = workspace;
   const hasWords = () => store.entries.some(([, word]) => !word.pending);
-  const dialog = need<HTMLDialogElement>("#skip");
-  const reason = need<HTMLInputElement>("#skip input");
-  need("#skip form").addEventListener("submit", () => finish.skip(reason.value));
-  need("#skip [type=button]").addEventListener("click", () => dialog.close());
 
   function submit(): void {
     if (editing.isBlocked()) return;
@@ -49,15 +45,6 @@ export function finishCommands(workspace: Workspace, editing: Editing, finish: F
       run: () =>
         hasWords() ? notify("This image has words. Delete them first.") : finish.submit(),
     },
-    {
-      name: "skip",
-      about: "Skip the image, with a reason",
-      keys: ["K"],
-      when: () => !document.body.classList.contains("exam"),
-      run() {
-        reason.value = "";
-        dialog.showModal();
-      },
-    },
+    skipCommand(finish.skip),
   ];
 }

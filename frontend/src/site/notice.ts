@@ -1,3 +1,4 @@
+import { api, messageOf } from "../api";
 import { need } from "../dom";
 
 const SECONDS = 7;
@@ -15,6 +16,14 @@ export function notify(message: string): void {
 export function leaveFor(url: string, message: string): void {
   sessionStorage.setItem("notice", message);
   location.assign(url);
+}
+
+/** Go on to the next job or review, or to the project's page if there is none. */
+export async function goOn(project: number, to: "job" | "review", done: string): Promise<void> {
+  await api<{ url: string }>("POST", `/api/projects/${project}/next-${to}/`).then(
+    ({ url }) => location.assign(url),
+    (error) => leaveFor(`/projects/${project}/`, `${done} ${messageOf(error)}`),
+  );
 }
 
 export function showCarriedNotice(): void {

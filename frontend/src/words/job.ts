@@ -13,6 +13,7 @@ export type Job = Readonly<{
   id: number;
   url: string;
   project: number;
+  task: "words" | "question" | "answer" | "caption";
   state: string;
   yours: boolean;
   editable: boolean;

@@ -1,0 +1,118 @@
+/** The page on which a question, an answer or a caption is written, and that of its audit. */
+import { ApiError, api, messageOf } from "./api";
+import { keepLease, showSaving } from "./canvas/status";
+import { Threads } from "./canvas/threads";
+import { Workspace } from "./canvas/workspace";
+import { need, pageData } from "./dom";
+import { skipCommand } from "./editor/skipping";
+import type { Command } from "./keys";
+import { goOn, notify } from "./site/notice";
+import type { Issue, Job } from "./words/job";
+
+const PAUSE = 300;
+const RETRY = 2000;
+
+const { job, review, issues, editable } = pageData<{
+  job: Job;
+  review: string | null;
+  issues: Issue[];
+  editable: boolean;
+}>();
+const url = `/api${review ?? job.url}`;
+const field = need<HTMLTextAreaElement>("#written");
+const draftKey = `draft${job.url}`;
+const threads = new Threads();
+const workspace = new Workspace(threads);
+let revision = job.revision;
+let sending = Promise.resolve();
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+/** The text stays in the browser until the server has it. */
+async function send(): Promise<void> {
+  const text = localStorage.getItem(draftKey);
+  if (text === null) return;
+  try {
+    ({ revision } = await api<{ revision: number }>("PUT", `${url}text/`, { text }));
+  } catch (error) {
+    if (error instanceof ApiError) showSaving("text", error, "Your text is kept in this browser.");
+    schedule(RETRY);
+    throw error;
+  }
+  if (localStorage.getItem(draftKey) !== text) return;
+  localStorage.removeItem(draftKey);
+  showSaving("text", "saved");
+}
+
+function flush(): Promise<void> {
+  sending = sending.catch(() => {}).then(send);
+  return sending;
+}
+
+function schedule(delay: number): void {
+  clearTimeout(timer);
+  timer = setTimeout(() => flush().catch(() => {}), delay);
+}
+
+async function finish(done: string, act: () => Promise<void>): Promise<void> {
+  document.body.inert = true;
+  try {
+    await act();
+    await goOn(job.project, review ? "review" : "job", done);
+  } catch (error) {
+    document.body.inert = false;
+    notify(messageOf(error));
+  }
+}
+
+function writingCommands(): Command[] {
+  const keep = () => {
+    localStorage.setItem(draftKey, field.value);
+    showSaving("text", "saving");
+    schedule(PAUSE);
+  };
+  const draft = localStorage.getItem(draftKey);
+  field.value = draft ?? field.value;
+  if (draft !== null) keep();
+  field.addEventListener("input", keep);
+  field.focus();
+  const submit = () => flush().then(() => api("POST", `${url}submit/`, { revision }));
+  return [
+    {
+      name: "submit",
+      about: "Submit, and take the next image",
+      typing: ["Ctrl+Enter"],
+      run: () => void finish("Submitted.", submit),
+    },
+    skipCommand((reason) => void finish("Skipped.", () => api("POST", `${url}skip/`, { reason }))),
+  ];
+}
+
+function auditCommands(): Command[] {
+  const reason = need<HTMLTextAreaElement>("#reason");
+  const issue = `${url}issues/${crypto.randomUUID()}/`;
+  const accept = () =>
+    finish("Accepted.", () => api("POST", `${url}decision/`, { verdict: "accepted", revision }));
+  const giveBack = () =>
+    finish("Returned.", async () => {
+      if (!reason.value.trim()) throw new Error("Say what should change.");
+      await api("PUT", issue, { kind: "other", text: reason.value });
+      await api("POST", `${url}decision/`, { verdict: "returned", revision });
+    });
+  return [
+    {
+      name: "decide",
+      about: "Accept or, if you have given a reason, return",
+      typing: ["Ctrl+Enter"],
+      run: () => void (reason.value.trim() ? giveBack() : accept()),
+    },
+    { name: "submit", run: () => void accept() },
+    { name: "return-text", run: () => void giveBack() },
+    { name: "reason", about: "Say what should change", keys: ["9"], run: () => reason.focus() },
+  ];
+}
+
+workspace.show(job);
+threads.show(workspace, issues, "It was returned for");
+workspace.bind(editable ? (review ? auditCommands() : writingCommands()) : []);
+if (editable) keepLease(() => `${url}lease/`);
+document.body.dataset.ready = String(job.id);
