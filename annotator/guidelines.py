@@ -52,7 +52,7 @@ def guidelines_publish(*, project: Project, text: str, base: int, by: User) -> G
         )
     if not text.strip():
         raise InputError("The guidelines cannot be empty.")
-    if text.split() == current.text.split():
+    if text.strip().splitlines() == current.text.strip().splitlines():
         return current
     for token in (child for block in _MARKDOWN.parse(text) for child in block.children or ()):
         if token.type == "image" and not _figure_exists(project, str(token.attrs["src"])):

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
 
 from annotator import history, queue, tallies, words, writing
@@ -54,7 +54,10 @@ def job_counts(jobs: QuerySet[Job]) -> dict[str, int]:
 
 
 def job_locked(job_id: int) -> Job:
-    return Job.objects.select_for_update(no_key=True).get(pk=job_id)
+    """An image's main job is always locked before its others, so that no two callers deadlock."""
+    locked = Job.objects.select_for_update(no_key=True)
+    main = locked.get(kind=Job.Kind.MAIN, image__in=Job.objects.filter(pk=job_id).values("image"))
+    return main if main.pk == job_id else locked.get(pk=job_id)
 
 
 def _check_editable(job: Job, user: User) -> None:
@@ -142,6 +145,7 @@ def job_revise(job: Job, edits: Edits, user: User, *, correction: bool = False) 
 
 @transaction.atomic
 def job_submit(*, job_id: int, user: User, revision: int) -> None:
+    queue.queue_lock(user)
     job = job_locked(job_id)
     if job.state in Job.FINISHED and (job.assignee_id, job.revision) == (user.pk, revision):
         return
@@ -158,7 +162,7 @@ def job_submit(*, job_id: int, user: User, revision: int) -> None:
 
 @transaction.atomic
 def job_skip(*, job_id: int, user: User, reason: str) -> None:
-    """It waits, with its words, for an admin to remove it or put it back in the queue."""
+    """A main job waits for an admin to remove it or put it back. A copy of another is queued."""
     if not reason.strip():
         raise InputError("Say why the image should be skipped.")
     job = job_locked(job_id)
@@ -166,6 +170,9 @@ def job_skip(*, job_id: int, user: User, reason: str) -> None:
         _check_editable(job, user)
         skipped = Job.objects.filter(pk=job_id)
         history.jobs_move(skipped, by=user, note=reason, state=State.SKIPPED, lease_until=None)
+        if job.kind not in (Job.Kind.MAIN, Job.Kind.TEST):
+            alike = "kind", "project_id", "image_id", "priority", "question_id", "prompt"
+            Job.objects.create(**{name: getattr(job, name) for name in alike})
 
 
 def _acceptance_changed(project_id: int, job_ids: list[int]) -> None:
@@ -176,7 +183,11 @@ def _acceptance_changed(project_id: int, job_ids: list[int]) -> None:
 
 def job_accept(*, job: Job, by: User | None, audited: bool, note: str = "") -> None:
     waiting = Job.objects.filter(pk=job.pk, state=State.SUBMITTED)
-    if not history.jobs_move(waiting, by=by, note=note, state=State.ACCEPTED, passed_audit=audited):
+    passed: dict[str, Any] = {
+        "passed_audit": audited,
+        "accepted_at": Coalesce("accepted_at", Now()),
+    }
+    if not history.jobs_move(waiting, by=by, note=note, state=State.ACCEPTED, **passed):
         raise Conflict("not_submitted", "This image is no longer waiting for audit.")
     _acceptance_changed(job.project_id, [job.pk])
 
@@ -196,6 +207,7 @@ def jobs_return(*, project_id: int, job_ids: list[int], by: User) -> int:
         "times_returned": F("times_returned") + 1,
         "audited": True,
         "passed_audit": False,
+        "accepted_at": None,
     }
     present = User.objects.filter(Q(memberships__project=project_id) | Q(is_superuser=True))
     held: dict[str, Any] = {"state": State.RETURNED, "lease_until": Now() + queue.RETURNED_LEASE}

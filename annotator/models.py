@@ -104,9 +104,11 @@ class Job(models.Model):
     priority = models.PositiveIntegerField(default=0)
     state_before_removal = models.CharField(default="")
     submitted_at = models.DateTimeField(null=True)
+    accepted_at = models.DateTimeField(null=True)  # unless it was imported so
     audited = models.BooleanField(default=False)  # an auditor has taken it at least once
     passed_audit = models.BooleanField(default=False)  # accepted by an auditor, not by an import
     assisted = models.BooleanField(default=False)  # a machine's words were shown to its annotator
+    prelabelled = models.BooleanField(default=False)  # its suggestions are ready
     touched_at = models.DateTimeField(null=True)
     active_seconds = models.FloatField(default=0)  # of work since it was last claimed or submitted
     checked = models.IntegerField(default=-1)  # the revision whose words were scored for audit
@@ -130,9 +132,20 @@ class Job(models.Model):
                 name="job_audit_queue",
             ),
             models.Index(
-                fields=["project", "submitted_at"],
-                condition=Q(state="submitted", kind="main") & ~Q(checked=F("revision")),
+                fields=["project", "state", "submitted_at"],
+                condition=Q(state__in=("submitted", "accepted"), kind="main")
+                & ~Q(checked=F("revision")),
                 name="job_unchecked",
+            ),
+            models.Index(
+                fields=["project", "-priority", "image", "id"],
+                condition=Q(state="open", prelabelled=False, word_count=0),
+                name="job_unread",
+            ),
+            models.Index(
+                fields=["project", "lease_until"],
+                condition=Q(lease_until__isnull=False),
+                name="job_leased",
             ),
         ]
         constraints = [
@@ -234,7 +247,9 @@ class Batch(models.Model):
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["job", "client_id"], name="batch_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["job", "author", "client_id"], name="batch_once")
+        ]
 
 
 class Guidelines(models.Model):

@@ -14,11 +14,11 @@ def picture_of(photo: Photo) -> Image.Image:
     return (_huge if photos.is_huge((photo.width, photo.height)) else _usual)(photo.picture_file)
 
 
-def picture_load(stored: str) -> Image.Image:
+def _load(stored: str) -> Image.Image:
     with default_storage.open(stored) as file:
         picture = Image.open(file)
         picture.load()
     return picture
 
 
-_usual, _huge = lru_cache(4)(picture_load), lru_cache(1)(picture_load)
+_usual, _huge = lru_cache(4)(_load), lru_cache(1)(_load)

@@ -46,9 +46,11 @@ def job_next(
         "-state", F("lease_until").asc(nulls_last=True), *ORDER
     )
     job = held.first() or own.order_by(*ORDER).first()
+    taken_over = False
     if job is None:
         job = _free(jobs, user, steal=after is None)
         job = swap(job) if swap else job
+        taken_over = job.assignee_id not in (None, user.pk)
         # What someone else began to write is not shown: each text is one person's own.
         job.assignee, job.active_seconds, job.text = user, 0, ""
     if after is None:
@@ -56,6 +58,8 @@ def job_next(
     elif job.state == State.OPEN:
         job.lease_until = timezone.now() + LEASE
         job.save()
+        if taken_over:
+            history.transitions_record([job.pk], by=user, note="Reserved")
     return job
 
 
@@ -83,7 +87,8 @@ def _open_to(user: User) -> Q:
     own = Job.objects.filter(image=OuterRef("image"), assignee=user).exclude(pk=OuterRef("pk"))
     on_question = own.filter(Q(question=OuterRef("question")) | Q(pk=OuterRef("question")))
     return (
-        Q(kind__in=(Job.Kind.MAIN, Job.Kind.QUESTION))
+        Q(kind=Job.Kind.MAIN)
+        | Q(~Exists(own.filter(state=State.SKIPPED)), kind=Job.Kind.QUESTION)
         | Q(~has_seen_image(user), kind=Job.Kind.OPINION)
         | Q(~Exists(own.filter(kind=Job.Kind.CAPTION)), kind=Job.Kind.CAPTION)
         | Q(~Exists(on_question.exclude(state=State.REMOVED)), kind=Job.Kind.ANSWER)

@@ -4,12 +4,12 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 from django.db import transaction
-from django.db.models import F, Func, Max, QuerySet, Value
+from django.db.models import F, Func, Max, Q, QuerySet, Value
 from django.db.models.functions import Cast
 from pydantic import BaseModel, BeforeValidator, Field
 
 from annotator import tallies
-from annotator.history import jobs_move
+from annotator.history import jobs_move, locked_ids
 from annotator.jobs import jobs_withdraw
 from annotator.models import Image, Job
 from core import access
@@ -77,7 +77,10 @@ def jobs_remove(jobs: QuerySet[Job], project: Project, by: User) -> int:
         "lease_until": None,
     }
     ids = jobs_move(jobs.exclude(state=State.REMOVED), by=by, **removal)
-    jobs_withdraw(project.jobs.filter(image__jobs__in=ids), by=by, note="Its image was removed")
+    others = project.jobs.filter(image__jobs__in=ids)
+    jobs_withdraw(others.filter(kind=Job.Kind.TEST), by=by, note="Its image was removed")
+    unfinished = Q(state__in=Job.EDITABLE) | Q(state=State.SUBMITTED, kind__in=Job.WRITTEN)
+    jobs_move(others.filter(unfinished), by=by, note="Its image was removed", **removal)
     tallies.tallies_refresh(project.pk, ids)
     return len(ids)
 
@@ -85,12 +88,17 @@ def jobs_remove(jobs: QuerySet[Job], project: Project, by: User) -> int:
 @transaction.atomic
 def jobs_restore(jobs: QuerySet[Job], project: Project, by: User) -> int:
     """Finished work is as it was. Unfinished and skipped work is open to anyone."""
-    aside = jobs.filter(state__in=(State.REMOVED, State.SKIPPED))
+    ids = locked_ids(jobs.filter(state__in=(State.REMOVED, State.SKIPPED)))
+    with_them = Q(image__jobs__in=ids, state=State.REMOVED) & ~Q(state_before_removal="")
     restore = partial(jobs_move, by=by, note="Restored", state_before_removal="")
-    ids = restore(
-        aside.filter(state_before_removal__in=Job.FINISHED), state=F("state_before_removal")
-    )
-    ids += restore(aside, state=State.OPEN, assignee=None)
+    for aside in (
+        project.jobs.filter(with_them),
+        Job.objects.filter(pk__in=ids, state=State.SKIPPED),
+    ):
+        restore(
+            aside.filter(state_before_removal__in=Job.FINISHED), state=F("state_before_removal")
+        )
+        restore(aside, state=State.OPEN, assignee=None)
     tallies.tallies_refresh(project.pk, ids)
     return len(ids)
 

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import batched
 
 from annotator import words
 from annotator.models import Job, JobTally, ProjectTally
 from textocr import statistics
 from textocr.word import Word
+
+_AT_ONCE = 500
 
 
 def tally_of(project_id: int) -> dict[str, int]:
@@ -16,9 +19,12 @@ def tally_of(project_id: int) -> dict[str, int]:
 
 def tallies_refresh(project_id: int, job_ids: Iterable[int]) -> None:
     """Call in the transaction that makes these jobs accepted, or no longer so."""
-    jobs = list(Job.objects.filter(pk__in=job_ids, kind=Job.Kind.MAIN).select_related("image"))
-    found = words.words_at({j.pk: j.revision for j in jobs if j.state == Job.State.ACCEPTED})
-    tally_apply(project_id, tallies_set({job: list(found[job.pk].values()) for job in jobs}))
+    change: Counter[str] = Counter()
+    for some in batched(job_ids, _AT_ONCE):
+        jobs = list(Job.objects.filter(pk__in=some, kind=Job.Kind.MAIN).select_related("image"))
+        found = words.words_at({j.pk: j.revision for j in jobs if j.state == Job.State.ACCEPTED})
+        change.update(tallies_set({job: list(found[job.pk].values()) for job in jobs}))
+    tally_apply(project_id, change)
 
 
 def tallies_set(jobs: Mapping[Job, Sequence[Word]]) -> Counter[str]:

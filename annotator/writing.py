@@ -20,9 +20,11 @@ def writing_ask(chosen: QuerySet[Job], kind: Kind) -> int:
     )
 
 
-def answers_ask(question: Job, wanted: int) -> None:
-    """Of no more people than there are. Answers to an earlier wording are put aside."""
-    answers = question.answers.exclude(state=State.REMOVED)
+def answers_ask(question_id: int, wanted: int) -> None:
+    """Of no more people than there are now. Answers to an earlier wording are put aside."""
+    if (question := Job.objects.get(pk=question_id)).state != State.ACCEPTED:
+        return
+    answers = question.answers.exclude(state__in=(State.REMOVED, State.SKIPPED))
     stale = answers.exclude(prompt=question.text)
     history.jobs_move(stale, by=None, note="Its question was changed", state=State.REMOVED)
     others = Member.objects.filter(project=question.project_id).exclude(user=question.assignee_id)

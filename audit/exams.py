@@ -30,7 +30,8 @@ def exam_is_due(policy: Policy, user: User) -> bool:
         bool(policy.exam_images)
         and not user.is_superuser
         and Member.objects.filter(
-            Exists(gold.gold_usable(policy.project_id, "exam")),
+            # Even while it is being audited again, when it cannot be sat.
+            Exists(gold.gold_marked(policy.project_id, "exam")),
             ~Exists(through.filter(~Exists(later))),
             project=policy.project_id,
             user=user,
@@ -43,6 +44,8 @@ def exam_job(policy: Policy, user: User) -> Job | None:
     """Claim the next image of an exam that is due. None if it is over, passed or not."""
     pool = gold.gold_usable(policy.project_id, "exam")
     unseen, size = pool.exclude(queue.has_seen_image(user)), min(policy.exam_images, pool.count())
+    if not size:
+        raise Conflict("exam_not_ready", "The exam's images are being audited. Try later.")
     exam = exam_of(policy.project_id, user)
     if exam and exam.state == State.SITTING:
         exam.images = exam.images or size

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotator import queue, words
 from annotator.models import Image, Job, WordRow
+from annotator.signals import images_changed
 from audit import issues
 from audit.models import Policy, Submission, Trial
 from audit.sampling import lots
@@ -23,7 +24,8 @@ _MOST_PLANTED = 3
 _ALPHABETS = ("abdefghkmnprstuy", "ABDEFGHKMNPRSTUY", "2345679")
 
 
-def gold_set(jobs: QuerySet[Job], use: str) -> int:
+@transaction.atomic
+def gold_set(jobs: QuerySet[Job], project_id: int, use: str) -> int:
     """`use` is `exam`, `hidden` or, to take the mark off, empty."""
     if use:
         jobs = jobs.filter(state=Job.State.ACCEPTED, image__photo__isnull=False)
@@ -34,14 +36,17 @@ def gold_set(jobs: QuerySet[Job], use: str) -> int:
         raise InputError(
             "Only an accepted image with a photo can be gold, and not hidden once an exam used it."
         )
+    images_changed.send(Image, project_id=project_id)
     return Image.objects.filter(pk__in=jobs.values("image")).exclude(gold=use).update(gold=use)
 
 
+def gold_marked(project_id: int, use: str) -> QuerySet[Job]:
+    marked = Job.objects.filter(image__project=project_id, image__gold=use, kind=Job.Kind.MAIN)
+    return marked.exclude(state=Job.State.REMOVED)
+
+
 def gold_usable(project_id: int, use: str) -> QuerySet[Job]:
-    """The accepted jobs of such images."""
-    return Job.objects.filter(
-        image__project=project_id, image__gold=use, kind=Job.Kind.MAIN, state=Job.State.ACCEPTED
-    )
+    return gold_marked(project_id, use).filter(state=Job.State.ACCEPTED)
 
 
 def trial_create(gold: Job, user: User, exam_id: int | None = None) -> Job:
@@ -56,6 +61,8 @@ def job_or_hidden_gold(user: User, policy: Policy, job: Job) -> Job:
     """Now and then, a gold image that the user has never seen, made to look like this job."""
     if job.times_returned or job.is_written or lots.random() >= policy.gold_rate:
         return job
+    if job.batches.exists():
+        return job  # nothing could be made to look like someone's half-done work
     unseen = gold_usable(job.project_id, "hidden").exclude(queue.has_seen_image(user))
     if not (gold := unseen.order_by("?").first()):
         return job
@@ -78,8 +85,16 @@ def with_planted(job: Job, suggestions: list[Word]) -> list[Word]:
         trial = Trial.objects.select_for_update().get(job=job)
         if trial.planted is None:
             return _plant(trial, suggestions)
-    wrong = {word.points: word for word in (make_word(**fields) for fields in trial.planted)}
-    return [wrong.get(word.points, word) for word in suggestions]
+    return as_planted(job, suggestions)
+
+
+def as_planted(job: Job, found: list[Word]) -> list[Word]:
+    """The machine must not give a planted word away by reading it rightly when asked again."""
+    if job.kind != Job.Kind.TEST:
+        return found
+    planted = Trial.objects.values_list("planted", flat=True).get(job=job) or ()
+    wrong = {word.points: word for word in (make_word(**fields) for fields in planted)}
+    return [wrong.get(word.points, word) for word in found]
 
 
 def _plant(trial: Trial, shown: Sequence[Word]) -> list[Word]:
@@ -106,9 +121,10 @@ def trial_grade(submission: Submission, policy: Policy) -> None:
     submission.outcome, submission.decided_at = Submission.Outcome.GRADED, timezone.now()
     submission.agreement = list(agreement)
     submission.faults = sum(match.fault is not None for match in matches)
-    submission.passed = None if trial.exam_id else agreement.f >= policy.pass_mark
-    submission.save()
-    issues.issues_of_matches(matches, by_id, truth, job=submission.job, submission=submission)
     planted = [make_word(**fields) for fields in trial.planted or ()]
     trial.swallowed = sum(match.fault is None for match in differences.compare(planted, given))
     trial.save()
+    if not trial.exam_id:
+        submission.passed = agreement.f >= policy.pass_mark and not trial.swallowed
+    submission.save()
+    issues.issues_of_matches(matches, by_id, truth, job=submission.job, submission=submission)

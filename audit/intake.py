@@ -14,6 +14,7 @@ def submission_receive(*, job: Job, seconds: float) -> None:
         annotator_id=job.assignee_id,
         revision=job.revision,
         first=not job.times_returned,
+        written=job.is_written,
         words=job.word_count,
         seconds=seconds,
     )

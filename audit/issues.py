@@ -12,7 +12,7 @@ from audit.models import Issue, Reply, Review, Submission
 from core.errors import Conflict
 from core.models import User
 from textocr import differences
-from textocr.differences import Match
+from textocr.differences import Fault, Match
 from textocr.errors import InputError
 from textocr.word import Word
 
@@ -59,14 +59,21 @@ def issues_of_corrections(review: Review, job: Job) -> None:
     before, after = words.words_as_of(job.pk, review.revision), words.words_of(job)
     was = {word_id: word for word_id, word in before.items() if after.get(word_id) != word}
     now = {word_id: word for word_id, word in after.items() if before.get(word_id) != word}
+    old, new = list(was.values()), list(now.values())
     matches = [
-        # All that can differ in a pair with no fault is a mark, or a point on the same outline.
-        match._replace(fault=match.fault or differences.Fault.LEGIBILITY)
-        for match in differences.compare(list(was.values()), list(now.values()), tight=0.999)
+        match._replace(
+            fault=match.fault or _lesser_fault(old[match.given or 0], new[match.right or 0])
+        )
+        for match in differences.compare(old, new, tight=0.999)
     ]
     review.issues.filter(word_id__in=was, text="", replies=None).delete()
     made = {"review": review, "author": review.auditor, "submission": submission_of(job.pk)}
-    issues_of_matches(matches, was, list(now.values()), job=job, right_ids=list(now), **made)
+    issues_of_matches(matches, was, new, job=job, right_ids=list(now), **made)
+
+
+def _lesser_fault(old: Word, new: Word) -> Fault:
+    """Of a change that would not count against anyone in a comparison."""
+    return Fault.LEGIBILITY if old.legibility != new.legibility else Fault.DIRECTION
 
 
 def issue_put(*, review: Review, issue_id: UUID, author: User, **fields: Any) -> None:
@@ -96,15 +103,16 @@ def issues_for_annotator() -> QuerySet[Issue]:
 
 
 def issues_current(job: Job, *, for_auditor: bool = False) -> QuerySet[Issue]:
-    """What the last audit found, and single corrections since; or a test's faults."""
+    """All but those of a return that has since been audited again; or a test's faults."""
     if job.kind == Job.Kind.TEST:
         return (Issue.objects if for_auditor else issues_for_annotator()).filter(job=job)
     if not job.audited:
         return Issue.objects.none()
     audits = job.reviews.filter(verdict__in=(Review.Verdict.ACCEPTED, Review.Verdict.RETURNED))
-    last = audits.order_by("decided_at", "pk").last()
-    since = Q(review=last) | Q(review__decided_at__gt=last.decided_at) if last else Q()
-    return issues_for_annotator().filter(since, job=job)
+    earlier = audits.order_by("-decided_at", "-pk").values_list("verdict", "decided_at")[1:]
+    dealt_with = next((at for verdict, at in earlier if verdict == Review.Verdict.RETURNED), None)
+    found = issues_for_annotator().filter(job=job)
+    return found.filter(review__decided_at__gt=dealt_with) if dealt_with else found
 
 
 def jobs_corrected(project_id: int, user: User) -> QuerySet[Job]:

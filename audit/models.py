@@ -42,6 +42,7 @@ class Submission(models.Model):
     annotator = models.ForeignKey(User, models.PROTECT, db_index=False)
     revision = models.PositiveIntegerField()
     first = models.BooleanField()  # the job had not been returned before
+    written = models.BooleanField(default=False)  # a question, an answer or a caption
     words = models.PositiveIntegerField()
     seconds = models.FloatField()
     created_at = models.DateTimeField(db_default=Now())
@@ -59,7 +60,7 @@ class Submission(models.Model):
         indexes = [
             models.Index(fields=["project", "created_at"], name="submission_dates"),
             models.Index(
-                fields=["project", "annotator", "-decided_at"],
+                fields=["project", "annotator", "written", "-decided_at"],
                 condition=Q(passed__isnull=False),
                 name="submission_record",
             ),

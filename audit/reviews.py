@@ -9,13 +9,14 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from annotator import jobs
+from annotator import jobs, words
 from annotator.history import locked_ids
 from annotator.models import Job
 from audit import consensus, issues, sampling, suspects
 from audit.models import Issue, Review, Submission
 from core.errors import Conflict
 from core.models import User
+from textocr import rules
 from textocr.errors import InputError
 from textocr.word import Word
 
@@ -139,6 +140,10 @@ def _close(reviews: QuerySet[Review], verdict: Verdict, revision: int) -> None:
     reviews.update(verdict=verdict, decided_at=timezone.now(), final_revision=revision)
 
 
+def _blocking(word: Word) -> list[rules.Breach]:
+    return [breach for breach in rules.breaches([word])[0] if breach in rules.BLOCKING]
+
+
 @transaction.atomic
 def word_correct(
     *, job_id: int, word_id: uuid.UUID, word: Word | None, auditor: User, suggested: bool = False
@@ -147,6 +152,9 @@ def word_correct(
     job = job_to_audit(job_id, auditor)
     if job.reviews.filter(verdict="").exists():
         raise Conflict("in_review", "This image is under review. Open it, and correct it there.")
+    old = words.words_of(job).get(str(word_id))
+    if word and (new := set(_blocking(word)) - set(_blocking(old) if old else ())):
+        raise InputError(rules.ADVICE[new.pop()])
     was_accepted, before = job.state == Job.State.ACCEPTED, job.revision
     jobs.job_reopen(job=job, by=auditor, note="Reopened to correct a word")
     edits = jobs.Edits(uuid.uuid4(), before, {word_id: word}, [word_id] if suggested else [])
@@ -173,6 +181,8 @@ def jobs_reopen(*, chosen: QuerySet[Job], project_id: int, reason: str, by: User
     now = timezone.now()
     decided = {"verdict": Verdict.RETURNED, "decided_at": now, "lease_until": now, "auditor": by}
     begun = {review.job_id: review for review in Review.objects.filter(job__in=ids, verdict="")}
+    for review in begun.values():
+        issues.issues_of_corrections(review, review.job)
     made = [
         Review(
             pk=begun[job].pk if job in begun else None,
@@ -191,6 +201,8 @@ def jobs_reopen(*, chosen: QuerySet[Job], project_id: int, reason: str, by: User
     )
     about = {"project_id": project_id, "kind": issues.OTHER, "text": reason, "author": by}
     Issue.objects.bulk_create(Issue(review=r, job_id=r.job_id, **about) for r in made)
+    for job_id in Submission.objects.filter(job__in=ids, outcome="").values_list("job", flat=True):
+        sampling.submission_judge(job_id, Submission.Outcome.RETURNED)
     return jobs.jobs_return(project_id=project_id, job_ids=ids, by=by)
 
 

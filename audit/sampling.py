@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Count, Exists, OuterRef, Q, Sum
-from django.db.models.functions import Now
+from django.db.models.functions import Greatest, Now
 
 from annotator import jobs, writing
 from annotator.models import Export, Job
@@ -27,10 +27,12 @@ Outcome = Submission.Outcome
 lots = random.SystemRandom()
 
 
-def audit_chances(policy: Policy, user_ids: list[int]) -> dict[int, float]:
-    """Each person's chance of having their next submission drawn."""
+def audit_chances(
+    policy: Policy, user_ids: list[int], *, written: bool = False
+) -> dict[int, float]:
+    """Each person's chance of having their next submission drawn. Texts have their own record."""
     record = Submission.objects.filter(
-        project=policy.project_id, annotator=OuterRef("pk"), passed__isnull=False
+        project=policy.project_id, annotator=OuterRef("pk"), passed__isnull=False, written=written
     ).order_by("-decided_at")
     people = User.objects.filter(pk__in=user_ids)
     latest = ArraySubquery(record.values("passed")[:_LONGEST_RECORD])
@@ -42,7 +44,9 @@ def audit_chances(policy: Policy, user_ids: list[int]) -> dict[int, float]:
 
 
 def submission_draw(submission: Submission, policy: Policy) -> None:
-    (submission.chance,) = audit_chances(policy, [submission.annotator_id]).values()
+    (submission.chance,) = audit_chances(
+        policy, [submission.annotator_id], written=submission.written
+    ).values()
     submission.drawn = lots.random() < submission.chance
 
 
@@ -62,8 +66,8 @@ def job_pass(job: Job, auditor: User | None) -> None:
     """Accept a job, by an audit or with none, and do what follows from that."""
     note = "" if auditor else "Not drawn for audit"
     jobs.job_accept(job=job, by=auditor, audited=bool(auditor), note=note)
-    if job.kind == Job.Kind.QUESTION:
-        writing.answers_ask(job, Policy.of(job.project_id).answers)
+    if job.kind in (Job.Kind.QUESTION, Job.Kind.ANSWER):
+        writing.answers_ask(job.question_id or job.pk, Policy.of(job.project_id).answers)
     if job.kind == Job.Kind.MAIN:
         untaken = job.image.jobs.filter(kind=Job.Kind.OPINION, state=Job.State.OPEN)
         jobs.jobs_withdraw(untaken, by=auditor, note="Its image was accepted")
@@ -75,7 +79,8 @@ def submission_judge(job_id: int, outcome: Outcome) -> None:
         return
     faults, returned = submission.issues.count(), outcome == Outcome.RETURNED
     row = Submission.objects.filter(pk=submission.pk)
-    row.update(unread=not returned and faults > submission.faults)
+    if not returned and faults > submission.faults:
+        row.update(unread=True)
     if submission.outcome in ("", Outcome.UNSEEN):
         failed = returned or faults > max(1, _TOLERATED * submission.words)
         passed = False if failed else (submission.first or None)
@@ -87,24 +92,28 @@ def export_estimate(export: Export) -> None:
     handed_in = Submission.objects.filter(job=OuterRef("job"))
     items = export.items.alias(here=Q(job__passed_audit=True) | Q(Exists(handed_in)))
     unseen = Q(here=True, job__passed_audit=False)
+    size = Greatest("job__word_count", 1)  # an image with no words can still be missing some
     counts = items.aggregate(
         imported=Count("pk", filter=Q(here=False)),
         known=Count("pk", filter=Q(here=True)),
-        known_words=Sum("job__word_count", filter=Q(here=True), default=0),
+        known_words=Sum(size, filter=Q(here=True), default=0),
         unseen=Count("pk", filter=unseen),
-        unseen_words=Sum("job__word_count", filter=unseen, default=0),
+        unseen_words=Sum(size, filter=unseen, default=0),
     )
     if not counts["known"]:
         return
     drawn = Submission.objects.filter(
         project=export.project_id,
-        job__kind=Job.Kind.MAIN,
+        written=False,
         drawn=True,
         chance__lt=1,
         suspicious=False,
         outcome__in=(Outcome.ACCEPTED, Outcome.RETURNED),
     )
-    sample = [estimates.Audited(*row) for row in drawn.values_list("chance", "words", "faults")]
+    sample = [
+        estimates.Audited(*row)
+        for row in drawn.values_list("chance", Greatest("words", 1), "faults")
+    ]
     share = counts["unseen_words"] / max(counts["known_words"], 1)
     rate, low, high = estimates.fault_rate(sample) if sample else (0, 0, 0)
     estimate = estimates.Estimate(

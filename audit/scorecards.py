@@ -22,21 +22,26 @@ WEEKS = 12
 _RECENT = timedelta(days=7)
 _AUDITED = Q(first=True, outcome__in=(Outcome.ACCEPTED, Outcome.RETURNED))
 _HIDDEN_GOLD = Q(outcome=Outcome.GRADED, passed__isnull=False)
-_DRAWN = ~Q(job__kind__in=Job.WRITTEN)
-_SUMS = {
-    "images": Count("pk", filter=_DRAWN & Q(first=True)),
-    "texts": Count("pk", filter=~_DRAWN & Q(first=True)),
-    "word_count": Sum("words", filter=Q(first=True), default=0),
-    "active": Sum("seconds", filter=_DRAWN, default=0),
-    "audited": Count("pk", filter=_AUDITED),
-    "first_pass": Count("pk", filter=_AUDITED & Q(passed=True)),
-    "gold": Count("pk", filter=_HIDDEN_GOLD),
-    **{
-        f"{name}_{part}": Sum(f"agreement__{n}", filter=which, default=0)
-        for name, which in (("gold", _HIDDEN_GOLD), ("peer", Q(outcome=Outcome.COMPARED)))
-        for n, part in enumerate(Agreement._fields)
-    },
-}
+_DRAWN = Q(written=False)
+
+
+def agreement_sums(name: str, which: Q) -> dict[str, Sum]:
+    parts = enumerate(Agreement._fields)
+    return {f"{name}_{part}": Sum(f"agreement__{n}", filter=which, default=0) for n, part in parts}
+
+
+def _sums(gold: Q) -> dict[str, Any]:
+    return {
+        "images": Count("pk", filter=_DRAWN & Q(first=True)),
+        "texts": Count("pk", filter=~_DRAWN & Q(first=True)),
+        "word_count": Sum("words", filter=Q(first=True), default=0),
+        "active": Sum("seconds", filter=_DRAWN, default=0),
+        "audited": Count("pk", filter=_AUDITED),
+        "first_pass": Count("pk", filter=_AUDITED & Q(passed=True)),
+        "gold": Count("pk", filter=gold),
+        **agreement_sums("gold", gold),
+        **agreement_sums("peer", Q(outcome=Outcome.COMPARED)),
+    }
 
 
 @dataclass
@@ -74,21 +79,27 @@ class Scorecard(Figures):
     faults: Counter[str] = field(default_factory=Counter)
     planted: int = 0
     swallowed: int = 0
-    audit_chance: float = 1
+    audit_chance: float | None = None
     exam: Exam | None = None
 
 
-def scorecards_for(project: Project, viewer: User) -> list[Scorecard]:
-    """An annotator sees only their own."""
+def scorecards(project: Project, viewer: User, user_id: int | None = None) -> list[Scorecard]:
+    """Of one or all of the members, and of those who have left work behind.
+
+    An annotator gets only their own, and its hidden gold only up to yesterday: a figure that moved
+    would tell which image was gold.
+    """
     is_annotator = access.role_of(viewer, project.pk) == Role.ANNOTATOR
-    return scorecards(project, viewer.pk if is_annotator else None)
-
-
-def scorecards(project: Project, user_id: int | None) -> list[Scorecard]:
-    """Of one or all of the members, and of those who have left work behind."""
+    user_id = viewer.pk if is_annotator else user_id
     work = Submission.objects.filter(project=project)
     work = work.filter(annotator=user_id) if user_id is not None else work
-    weekly = list(work.values("annotator", week=TruncWeek("created_at")).annotate(**_SUMS))
+    today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    untold = _HIDDEN_GOLD & Q(created_at__gte=today) if is_annotator else Q(pk=0)
+    weekly = list(
+        work.values("annotator", week=TruncWeek("created_at")).annotate(
+            **_sums(_HIDDEN_GOLD & ~untold)
+        )
+    )
     worked = {row["annotator"] for row in weekly}
     people = User.objects.filter(Q(pk__in=worked) | Q(pk__in=project.members.values("user")))
     people = people.filter(pk=user_id) if user_id is not None else people
@@ -97,7 +108,7 @@ def scorecards(project: Project, user_id: int | None) -> list[Scorecard]:
         card, monday = cards[row.pop("annotator")], row.pop("week").date()
         card.weeks[monday] = Figures(Counter(row))
         card.sums.update(row)
-    found = Issue.objects.filter(submission__in=work.exclude(outcome=""))
+    found = Issue.objects.filter(submission__in=work.exclude(outcome="").exclude(untold))
     for user, kind, count in found.values_list("submission__annotator", "kind").annotate(
         n=Count("*")
     ):
@@ -105,14 +116,14 @@ def scorecards(project: Project, user_id: int | None) -> list[Scorecard]:
     planted = Func(
         "job__trial__planted", function="jsonb_array_length", output_field=IntegerField()
     )
-    tests = work.filter(_HIDDEN_GOLD).values_list("annotator")
+    tests = work.filter(_HIDDEN_GOLD).exclude(untold).values_list("annotator")
     for user, shown, swallowed in tests.annotate(
         shown=Sum(planted, default=0), swallowed=Sum("job__trial__swallowed")
     ):
         cards[user].planted, cards[user].swallowed = shown, swallowed
     for exam in Exam.objects.filter(project=project, user__in=cards).order_by("pk"):
         cards[exam.user_id].exam = exam
-    chances = sampling.audit_chances(Policy.of(project.pk), list(cards))
+    chances = sampling.audit_chances(Policy.of(project.pk), [] if is_annotator else list(cards))
     for user, chance in chances.items():
         cards[user].audit_chance = chance
     return list(cards.values())
@@ -159,9 +170,8 @@ def progress(project: Project, counts: dict[str, int]) -> dict[str, Any]:
         "returned": _oldest(main.filter(state=Job.State.RETURNED)),
         "claimed": _oldest(main.filter(state=Job.State.CLAIMED)),
     }
-    recent = Submission.objects.filter(project=project, created_at__gt=now - _RECENT).aggregate(
-        began=Min("created_at"),
-        accepted=Count("pk", filter=_DRAWN & Q(outcome__in=(Outcome.ACCEPTED, Outcome.UNSEEN))),
+    recent = main.filter(accepted_at__gt=now - _RECENT).aggregate(
+        began=Min("accepted_at"), accepted=Count("pk")
     )
     left = sum(counts.values()) - counts[Job.State.ACCEPTED] - counts[Job.State.SKIPPED]
     days = max((now - recent["began"]) / timedelta(days=1), 1) if recent["accepted"] else None

@@ -122,7 +122,7 @@ def suspect_describe(suspect: Suspect) -> dict[str, Any]:
     return {"word_id": word_id, **{name: getattr(suspect, name) for name in shown}}
 
 
-def suspects_listed(project_id: int) -> Iterator[dict[str, Any]]:
+def suspects_listed(project_id: int, *, doubtful_only: bool = False) -> Iterator[dict[str, Any]]:
     """Every scored word of finished work, and the unlabelled ones found; worst first."""
     current = Suspect.objects.filter(
         Q(row__isnull=False, row__closed=None) | Q(row=None, dismissed_by=None),
@@ -131,6 +131,8 @@ def suspects_listed(project_id: int) -> Iterator[dict[str, Any]]:
     ).order_by(
         F("dismissed_by").asc(nulls_first=True), "-score", "job__image", "row__position", "pk"
     )
+    if doubtful_only:
+        current = current.filter(score__gte=SHOWN, dismissed_by=None)
     columns = "job__image__name", "row__points", "row__text", "row__legibility", "proposal"
     rows = current.values_list(*columns, "reason", "detail", "score", "dismissed_by")
     for image, points, text, legibility, proposal, reason, detail, score, gone in rows.iterator():

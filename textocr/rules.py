@@ -29,6 +29,8 @@ ADVICE = {
     Breach.NON_LATIN: "Only Latin words are transcribed.",
     Breach.DOUBLED: "Another outline covers the same word.",
 }
+# The others are pointed out, and may be submitted all the same.
+BLOCKING = (Breach.UNSOUND, Breach.UNTRANSCRIBED)
 
 
 def is_latin(text: str) -> bool:

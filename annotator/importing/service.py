@@ -15,7 +15,7 @@ from annotator.importing import matching
 from annotator.importing.matching import Arrival
 from annotator.importing.photos import photos_store
 from annotator.importing.storing import Options, store
-from annotator.signals import images_imported
+from annotator.signals import images_changed
 from core.background import Progress
 from core.models import Project
 from core.projects import project_lock
@@ -64,7 +64,7 @@ def import_files(
             added.update(store(group, options, findings, counted))
         _warn_of_unheeded_splits(arrivals, findings)
         matching.warn_of_near_duplicates(project, arrivals, findings)
-        images_imported.send(Project, project_id=project.pk)
+        images_changed.send(Project, project_id=project.pk)
         tallies.tally_apply(project.pk, counted)
     return {
         **added,

@@ -62,9 +62,9 @@ def bulk(request: Request, project_id: int) -> Response:
         case "opinion":
             changed = consensus.opinions_ask(chosen)
         case "exam" | "hidden":
-            changed = gold.gold_set(chosen, wanted.action)
+            changed = gold.gold_set(chosen, project_id, wanted.action)
         case "not-gold":
-            changed = gold.gold_set(chosen, "")
+            changed = gold.gold_set(chosen, project_id, "")
     return Response({"changed": changed})
 
 
@@ -82,7 +82,7 @@ def scorecards_csv(request: Request, project_id: int) -> HttpResponse:
     # The mark makes Excel read it as UTF-8.
     out = io.StringIO("\N{BYTE ORDER MARK}")
     out.seek(1)
-    scorecards.scorecards_write(scorecards.scorecards_for(project, user), out)
+    scorecards.scorecards_write(scorecards.scorecards(project, user), out)
     name = str(content_disposition_header(True, f"{project.name} scorecards.csv"))
     headers = {"Content-Disposition": name}
     return HttpResponse(out.getvalue(), "text/csv; charset=utf-8", headers=headers)

@@ -1,4 +1,4 @@
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
 
@@ -9,6 +9,7 @@ from audit import suspects
 from audit.endpoints.reviews import describe_review, review_get
 from audit.issues import OTHER
 from audit.models import Submission, Suspect
+from audit.scorecards import agreement_sums
 from core import access
 from core.models import Role
 from core.pages import query, render_in_project
@@ -67,9 +68,7 @@ def consensus(request: HttpRequest, project_id: int) -> HttpResponse:
         project,
         "audit/consensus.html",
         rows=rows,
-        whole=Agreement.total(
-            Agreement(*row or ()) for row in opinions.values_list("agreement", flat=True)
-        ),
+        whole=Agreement(*opinions.aggregate(**agreement_sums("all", Q())).values()),
         waiting=project.jobs.filter(kind=Job.Kind.OPINION, state__in=Job.EDITABLE).count(),
         more=page[-2].pk if len(page) > _PER_PAGE else None,
     )

@@ -26,7 +26,7 @@ def scorecards(request: HttpRequest, project_id: int) -> HttpResponse:
     if access.role_of(user, project_id) == Role.ANNOTATOR:
         return scorecard(request, project_id, user.pk)
     members = {member.user_id: member for member in project.members.all()}
-    rows = [(card, members.get(card.user.pk)) for card in cards.scorecards_for(project, user)]
+    rows = [(card, members.get(card.user.pk)) for card in cards.scorecards(project, user)]
     return render_in_project(
         request,
         project,
@@ -42,7 +42,7 @@ def scorecard(request: HttpRequest, project_id: int, user_id: int) -> HttpRespon
     project = access.project(
         user, Role.ANNOTATOR if user.pk == user_id else Role.AUDITOR, project_id
     )
-    if not (found := cards.scorecards(project, user_id)):
+    if not (found := cards.scorecards(project, user, user_id)):
         raise NotFound
     card = found[0]
     most = max(card.faults.values(), default=1)

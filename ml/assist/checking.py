@@ -2,34 +2,64 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import batched
 
 from django.db.models import F, QuerySet
+from textocr.metrics.near_answers import near_answers
 
-from annotator import words
+from annotator import models, words
 from annotator.models import ExportItem, Job
-from annotator.pictures import picture_load
+from annotator.pictures import picture_of
 from audit import suspects
 from core.background import Progress
 from ml.assist.detections import detections_of, engine
 from ml.prelabel.suspicion import disagreements, suspicions
+from textocr.differences import Fault, Suspicion
+from textocr.formats.record import Question
+from textocr.word import Word
+
+_ANSWERED = 0.6
 
 
-def jobs_unchecked(project_id: int, *states: str) -> QuerySet[Job]:
+def jobs_unchecked(project_id: int, *states: str, photo_needed: bool = False) -> QuerySet[Job]:
     finished = Job.objects.filter(project=project_id, kind=Job.Kind.MAIN, state__in=states)
-    return finished.exclude(checked=F("revision")).select_related("image__photo")
+    if photo_needed:
+        finished = finished.filter(image__photo__isnull=False)
+    return (
+        finished.exclude(checked=F("revision"))
+        .select_related("image__photo")
+        .order_by("submitted_at")
+    )
 
 
 def job_check(job: Job) -> None:
-    """With no photo only the rules can be checked, so the job stays unchecked."""
-    present = list(words.words_of(job).values())
-    if not (photo := job.image.photo):
-        found = suspicions(engine(), None, present, [])
-        suspects.suspects_record(job.pk, job.revision, suspects.Source.PRELABELLER, found)
-        return
-    picture = picture_load(photo.picture_file)
-    found = suspicions(engine(), picture, present, detections_of(photo.pk, picture))
-    suspects.job_checked(job.pk, job.revision, found)
+    """With no photo only rules and answers can be checked, so the job stays unchecked."""
+    present, photo = list(words.words_of(job).values()), job.image.photo
+    record = partial(suspects.suspects_record, job.pk, job.revision)
+    if asked := list(job.image.questions.filter(withdrawn=False)):
+        record(suspects.Source.ANSWERS, _answered_otherwise(present, asked))
+    if photo:
+        found = suspicions(engine(), picture_of(photo), present, detections_of(photo))
+        suspects.job_checked(job.pk, job.revision, found)
+    else:
+        record(suspects.Source.PRELABELLER, suspicions(engine(), None, present, []))
+
+
+def _answered_otherwise(present: list[Word], asked: list[models.Question]) -> list[Suspicion]:
+    questions = [Question(row.text, tuple(row.answers)) for row in asked]
+    return [
+        Suspicion(
+            n,
+            present[n].points,
+            present[n].text,
+            Fault.TEXT,
+            f"People who answered a question about the photo wrote “{spelling}”.",
+            None,  # answers have no case, so the word is for the auditor to retype
+            _ANSWERED,
+        )
+        for n, spelling in near_answers(present, questions)
+    ]
 
 
 def project_check(project_id: int, progress: Progress) -> None:
@@ -45,7 +75,7 @@ def project_check(project_id: int, progress: Progress) -> None:
 def item_compare(item: ExportItem, run_id: int) -> None:
     """Where a trained spotter is sure that an exported image's words are wrong."""
     assert item.photo
-    found = detections_of(item.photo.pk, picture_load(item.photo.picture_file), run_id)
+    found = detections_of(item.photo, run_id)
     pinned = list(words.words_as_of(item.job_id, item.revision).values())
     doubts = disagreements(pinned, found)
     suspects.suspects_record(item.job_id, item.revision, suspects.Source.SPOTTER, doubts)

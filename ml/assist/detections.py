@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
+from annotator.models import Photo
+from annotator.pictures import picture_of
 from ml.assist.models import Detection
 from ml.prelabel.found import Found
 from textocr.word import make_word
@@ -40,7 +42,7 @@ def reader_name(run_id: int | None = None) -> str:
 
 
 @lru_cache(1)
-def _reader(run_id: int | None) -> Callable[[Image.Image], list[Found]]:
+def reader(run_id: int | None) -> Callable[[Image.Image], list[Found]]:
     if run_id is None:
         return engine().detect
     return import_module("ml.runs.reading").run_reader(run_id)  # only a worker may load torch
@@ -58,7 +60,7 @@ def detections_store(photo_id: int, run_id: int | None, found: Sequence[Found]) 
     Detection.objects.bulk_create([detection], ignore_conflicts=True)
 
 
-def detections_of(photo_id: int, picture: Image.Image, run_id: int | None = None) -> list[Found]:
-    if (found := detections_stored(photo_id, run_id)) is None:
-        detections_store(photo_id, run_id, found := _reader(run_id)(picture))
+def detections_of(photo: Photo, run_id: int | None = None) -> list[Found]:
+    if (found := detections_stored(photo.pk, run_id)) is None:
+        detections_store(photo.pk, run_id, found := reader(run_id)(picture_of(photo)))
     return found

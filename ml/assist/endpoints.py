@@ -7,6 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator import jobs
+from annotator.models import Job
+from audit import gold
 from core import access
 from core.api import body
 from core.errors import Conflict
@@ -15,7 +17,7 @@ from ml.assist import helping, sweeps
 from ml.assist.detections import detections_stored
 from ml.assist.models import Assistance
 from textocr.errors import InputError
-from textocr.word import Points, make_word
+from textocr.word import Points, Word, make_word
 
 
 class AssistanceBody(BaseModel):
@@ -47,6 +49,9 @@ def assistance(request: Request, project_id: int) -> Response:
         wanted = body(request, AssistanceBody)
         if wanted.run_id and not helping.spotters(project_id).filter(pk=wanted.run_id).exists():
             raise InputError(f"Run {wanted.run_id} is not a finished spotter of this project.")
+        if wanted.run_id != Assistance.of(project_id).run_id:
+            read = Job.objects.filter(project=project_id, state=Job.State.OPEN, prelabelled=True)
+            read.update(prelabelled=False)
         Assistance(project_id=project_id, **dict(wanted)).save()
         sweeps.sweep_request(project_id)
     stored = Assistance.of(project_id)
@@ -80,7 +85,7 @@ def word_at(request: Request, job_id: int) -> Response:
         known = detections_stored(job.image.photo_id or 0) or ()
         inside = at.x < picture.width and at.y < picture.height
         found = engine.word_at(picture, at.x, at.y, known) if inside else None
-    return Response({"word": found and found.word.fields()})
+    return Response({"word": found and gold.as_planted(job, [found.word])[0].fields()})
 
 
 @api_view(["POST"])
@@ -89,8 +94,16 @@ def read(request: Request, job_id: int) -> Response:
     job, points = jobs.job_get(user=user, job_id=job_id), body(request, Outline).checked()
     with helping.helper(job, user, "read") as (engine, picture):
         reading = engine.read(picture, points)
-    shown = "text", "legibility", "turns", "alternatives"
-    return Response({name: getattr(reading, name) for name in shown})
+    (word,) = gold.as_planted(job, [Word(points, reading.text, reading.legibility)])
+    others = [text for text in (reading.text, *reading.alternatives) if text and text != word.text]
+    return Response(
+        {
+            "text": word.text,
+            "legibility": word.legibility,
+            "turns": reading.turns,
+            "alternatives": others[:3],
+        }
+    )
 
 
 @api_view(["POST"])

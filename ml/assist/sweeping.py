@@ -1,20 +1,23 @@
 """Do the most urgent photo of a project: submissions first, then the next to be claimed."""
 
+import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+from django.db import DatabaseError
 from django.db.models import Exists, OuterRef
+from django.db.models.functions import Now
 
 from annotator import queue
-from annotator.models import Job, Photo
-from annotator.pictures import picture_load
+from annotator.models import Job
 from core import background
 from ml.assist import checking, detections, sweeps
 from ml.assist.models import Assistance, Detection, Sweep
 
-type Step = Callable[[], object]
+log = logging.getLogger(__name__)
 
-# A photo that has killed this many workers is passed over, or it would hold up all the rest.
+# A photo that fails, or has killed this many workers, is passed over: it would hold up the rest.
 _DEADLY = 2
 
 
@@ -43,42 +46,50 @@ def _work(sweep: Sweep, lease: background.Lease) -> dict[str, Any]:
 def _step(sweep: Sweep) -> bool:
     """Whether there was anything to do."""
     assistance = Assistance.of(sweep.project_id)
-    unread = sweep.project.jobs.filter(
-        ~Exists(
-            Detection.objects.filter(
-                photo=OuterRef("image__photo"), reader=detections.reader_name(assistance.run_id)
-            )
-        ),
-        image__photo__isnull=False,
-        times_returned=0,
-    ).exclude(kind__in=Job.WRITTEN)
-    unread = unread if assistance.suggest else unread.none()
-    held = unread.filter(state__in=Job.EDITABLE, assignee__isnull=False)
-    if job := held.order_by(*queue.ORDER).first():
-        return _detect(sweep, job, assistance.run_id)
-    if _check(sweep, Job.State.SUBMITTED):
-        return True
-    if sweep.accepted_too and _check(sweep, Job.State.ACCEPTED):
-        return True
-    job = unread.filter(state=Job.State.OPEN, word_count=0).order_by(*queue.ORDER).first()
-    return bool(job and _detect(sweep, job, assistance.run_id))
+    reader = detections.reader_name(assistance.run_id)
+    jobs = sweep.project.jobs.filter(image__photo__isnull=False).exclude(kind__in=Job.WRITTEN)
+    wanting = (jobs if assistance.suggest else jobs.none()).order_by(*queue.ORDER)
+    unread = wanting.filter(
+        ~Exists(Detection.objects.filter(photo=OuterRef("image__photo"), reader=reader))
+    )
+    detect = partial(_detect, assistance.run_id)
+    unchecked = partial(checking.jobs_unchecked, sweep.project_id, photo_needed=True)
+    for waiting, step in (
+        (unread.filter(lease_until__gt=Now()), detect),
+        # Gold that had no suggestions yet would stand out.
+        (unread.filter(image__project=sweep.project_id, image__gold="hidden"), detect),
+        (unchecked(Job.State.SUBMITTED), _check),
+        (unread.filter(state=Job.State.CLAIMED), detect),
+        (unchecked(Job.State.ACCEPTED) if sweep.accepted_too else jobs.none(), _check),
+        (wanting.filter(state=Job.State.OPEN, prelabelled=False, word_count=0), detect),
+    ):
+        if job := waiting.select_related("image__photo").first():
+            step(job, sweep.deaths >= _DEADLY)
+            return True
+    return False
 
 
-def _detect(sweep: Sweep, job: Job, run_id: int | None) -> bool:
-    photo = Photo.objects.get(image=job.image_id)
-    if sweep.deaths >= _DEADLY:
+def _detect(run_id: int | None, job: Job, deadly: bool) -> None:
+    assert job.image.photo
+    photo = job.image.photo
+    detections.reader(run_id)  # with no reader the sweep fails, and no photo is passed over
+    if deadly or not _went_well(job, lambda: detections.detections_of(photo, run_id)):
         detections.detections_store(photo.pk, run_id, [])
-    else:
-        detections.detections_of(photo.pk, picture_load(photo.picture_file), run_id)
-    return True
+    Job.objects.filter(pk=job.pk).update(prelabelled=True)
 
 
-def _check(sweep: Sweep, state: Job.State) -> bool:
-    unchecked = checking.jobs_unchecked(sweep.project_id, state).filter(image__photo__isnull=False)
-    if not (job := unchecked.order_by("submitted_at").first()):
-        return False
-    if sweep.deaths >= _DEADLY:
+def _check(job: Job, deadly: bool) -> None:
+    detections.engine()
+    if deadly or not _went_well(job, partial(checking.job_check, job)):
         Job.objects.filter(pk=job.pk).update(checked=job.revision)
-    else:
-        checking.job_check(job)
+
+
+def _went_well(job: Job, work: Callable[[], object]) -> bool:
+    try:
+        work()
+    except DatabaseError:
+        raise
+    except Exception:
+        log.exception("%s is passed over", job.image.name)
+        return False
     return True

@@ -83,3 +83,16 @@ def test_a_caption_is_returned_mended_and_exported(cast, project):
     write(cast.annotator, project, "A sign that says Park")
     accept_all(cast, project)
     assert record(freeze(project)) == ([], ["A sign that says Park"])
+
+
+def test_a_skipped_question_goes_to_someone_else_and_waits_while_its_image_is_removed(
+    cast, project
+):
+    ask(cast, project, "question")
+    cast.annotator.post(f"/api/jobs/{claim(cast.annotator, project)['id']}/skip/", {"reason": "No"})
+    assert claim(cast.annotator, project)["code"] == "all_done"
+    write(cast.colleague, project, "Which?")
+    ask(cast, project, "remove")
+    assert take(cast.auditor, project)["code"] == "all_done"
+    ask(cast, project, "restore")
+    assert take(cast.auditor, project)["job"]["text"] == "Which?"

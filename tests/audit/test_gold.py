@@ -10,8 +10,9 @@ from core.models import Member
 from ml.assist.detections import detections_store
 from ml.assist.models import Assistance
 from ml.prelabel.found import Found
-from tests.helpers import bring, claim, edits_of, freeze, set_policy, submit_one, take
+from tests.helpers import bring, claim, edit, edits_of, freeze, save, set_policy, submit_one, take
 from tests.scenes import labelled, photo, scene
+from textocr import geometry
 from textocr.word import make_word
 
 
@@ -131,3 +132,36 @@ def test_a_test_is_never_passed_on(cast, project):
     mine = claim(cast.annotator, project)["id"]
     cast.admin.delete(f"/api/members/{Member.objects.get(user=cast.annotator.user).pk}/")
     assert Job.objects.get(pk=mine).state == "removed"
+
+
+@pytest.mark.usefixtures("hidden")
+def test_asking_the_machine_again_does_not_give_a_planted_word_away(cast, project):
+    job = claim(cast.annotator, project)
+    (wrong,) = {make_word(**word) for word in job["help"]["suggestions"]} - set(truth(job))
+    left, top, right, bottom = geometry.bounds(wrong.points)
+    url, middle = f"/api/jobs/{job['id']}", {"x": (left + right) / 2, "y": (top + bottom) / 2}
+    assert cast.annotator.post(f"{url}/word-at/", middle).json()["word"]["text"] == wrong.text
+    assert (
+        cast.annotator.post(f"{url}/read/", {"points": wrong.points}).json()["text"] == wrong.text
+    )
+
+
+@pytest.mark.usefixtures("hidden")
+def test_half_done_work_is_never_swapped_for_gold_and_a_scorecard_does_not_tell(cast, project):
+    set_policy(project, gold_rate=0)
+    begun = claim(cast.colleague, project)["id"]
+    save(cast.colleague, begun, 0, edit())
+    cast.admin.post(f"/api/projects/{project.pk}/bulk/", {"action": "assign"})
+    set_policy(project, gold_rate=1)
+    assert submit_one(cast.annotator, project) == begun
+    submit_one(cast.annotator, project)
+    url = f"/projects/{project.pk}/scorecards/{cast.annotator.user.pk}/"
+    cards = [client.get(url).context["card"] for client in (cast.annotator, cast.auditor)]
+    assert [(card.gold_f, card.faults.total()) for card in cards] == [(None, 0), (0, 3)]
+
+
+@pytest.mark.usefixtures("exam")
+def test_the_gate_stays_shut_while_the_exams_images_are_audited(cast, project):
+    for job in project.jobs.filter(state="accepted"):
+        cast.auditor.post(f"/api/jobs/{job.pk}/review/")
+    assert claim(cast.annotator, project)["code"] == "exam_not_ready"

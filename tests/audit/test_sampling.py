@@ -127,3 +127,13 @@ def test_a_scorecard_counts_work_and_a_name_stays_text(cast, project, name):
     assert float(whole["words_per_hour"]) == pytest.approx(120, rel=0.2)
     assert len(rows(cast.auditor)) == 5
     assert cast.admin.get(f"/projects/{project.pk}/").context["progress"]()["pace"] == 1
+
+
+def test_reopening_many_at_once_goes_on_the_record_too(cast, project, monkeypatch):
+    earn(cast, project, 40)
+    job = hand_in(cast, project, monkeypatch, lot=0.1)
+    correct(cast.auditor, take(cast.auditor, project), edit("more", points=box(0, 50, 90, 90)))
+    reopening = {"action": "reopen", "state": "submitted", "to": "Again"}
+    cast.admin.post(f"/api/projects/{project.pk}/audit-bulk/", reopening)
+    issues = cast.annotator.get(f"/api/jobs/{job.pk}/").json()["issues"]
+    assert ({issue["kind"] for issue in issues}, chance(cast, project)) == ({"missing", "other"}, 1)

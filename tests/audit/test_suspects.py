@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from annotator import words
-from annotator.models import Job, Transition
+from annotator.models import Job, Transition, WordRow
 from audit import suspects
 from audit.models import Suspect
 from tests.helpers import bring, claim, decide, edit, edits_of, freeze, submit_one, take
@@ -103,3 +103,15 @@ def test_the_grid_pages_neither_repeat_nor_skip_and_filter_by_annotator(cast, pr
         page = cast.auditor.get(url, {**query, **given, "annotator": "colleague"}).context
         seen, more = seen + [card["row"].pk for card in page["cards"]], page["more"]
     assert len(seen) == len(set(seen)) == 130
+
+
+def test_a_correction_from_the_grid_must_be_whole_and_outlives_the_audit(cast, project, job):
+    row = WordRow.objects.first()
+    url = f"/api/words/{row.pk}/"
+    for word in ({"points": row.points}, {"points": [0, 0, 9, 4, 9, 0, 0, 4], "text": "a"}):
+        assert cast.auditor.post(url, {"word": word}).status_code == 400
+    cast.auditor.post(url, {"word": {"points": row.points, "text": row.text, "vertical": True}})
+    decide(cast.auditor, take(cast.auditor, project), "accepted")
+    assert [i["kind"] for i in cast.annotator.get(f"/api/jobs/{job}/").json()["issues"]] == [
+        "direction"
+    ]

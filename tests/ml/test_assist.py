@@ -1,13 +1,14 @@
 """The pre-labeller at work in a project, with its real models."""
 
+import json
 import threading
 from dataclasses import replace
 
 import pytest
 
-from annotator.models import Job
+from annotator.models import Job, Photo
 from audit import suspects
-from ml.assist import detections, helping
+from ml.assist import checking, detections, helping
 from ml.assist.models import Assistance, Detection, Sweep
 from ml.assist.sweeping import sweep_perform
 from tests.helpers import bring, claim, edit, edits_of, save, submit_one
@@ -75,7 +76,7 @@ def test_each_help_can_be_turned_off_and_blind_images_get_none(cast, project, jo
 def test_a_missing_or_busy_engine_blocks_nothing(cast, project, job, monkeypatch):
     monkeypatch.setenv("TEXTOCR_RECOGNISER", "/nowhere/model.onnx")
     monkeypatch.setattr(detections, "_engine", detections._engine.__wrapped__)
-    detections._reader.cache_clear()
+    detections.reader.cache_clear()
     assert "model.onnx" in ask(cast, job, "read", points=WORDS[0].points).json()["message"]
     monkeypatch.setattr(helping, "_SLOTS", threading.BoundedSemaphore(0))
     assert ask(cast, job, "read", points=WORDS[0].points).json()["code"] == "help_busy"
@@ -108,3 +109,25 @@ def test_the_command_lists_every_finished_word_once_worst_first(installation, tm
     assert [(one["image"], tuple(one["points"])) for one in listed[3:]] == [
         ("a.jpg", WORDS[0].points)
     ]
+
+
+def test_a_photo_that_cannot_be_read_holds_up_no_other(cast, project, job):
+    bring(project, {"b.jpg": photo(2)})
+    Photo.objects.filter(image__name="a.jpg").update(picture_file="gone")
+    for _ in "ab":
+        submit_one(cast.annotator, project)
+    sweep()
+    assert {s.job.image.name for s in suspects.suspects_open(project.pk)} == {"b.jpg"}
+
+
+def test_a_word_that_people_agree_to_spell_otherwise_goes_to_audit(project):
+    asked = {"image_id": "a", "question": "which brand?", "answers": ["samsung"] * 10}
+    files = {"gt_a.txt": icdar([Word(WORDS[0].points, "SAMSNUG")])}
+    bring(
+        project,
+        files | {"q.json": json.dumps({"dataset_name": "textvqa", "data": [asked]}).encode()},
+        "accepted",
+    )
+    checking.job_check(project.jobs.get())
+    (suspect,) = suspects.suspects_open(project.pk)
+    assert (suspect.source, "samsung" in suspect.detail) == ("answers", True)

@@ -1,6 +1,8 @@
 """`suspects`."""
 
-from itertools import takewhile
+import sys
+
+import orjson
 
 from audit import suspects
 from core.projects import project_named
@@ -12,13 +14,18 @@ def print_suspects(name: str, *, as_json: bool) -> None:
     project = project_named(name)
     with output.progress() as progress:
         checking.project_check(project.pk, progress)
-    listed = suspects.suspects_listed(project.pk)
     if as_json:
-        output.print_json({"suspects": list(listed)})
+        # Piece by piece, as there may be millions.
+        out = sys.stdout.buffer
+        out.write(b'{"suspects":[')
+        for n, suspect in enumerate(suspects.suspects_listed(project.pk)):
+            out.write(b"," * bool(n) + orjson.dumps(suspect))
+        out.write(b"]}\n")
         return
-    doubtful = list(takewhile(lambda suspect: suspect["score"] >= suspects.SHOWN, listed))
-    for one in doubtful:
+    count = 0
+    for one in suspects.suspects_listed(project.pk, doubtful_only=True):
         # As Python literals, so that no control character reaches the terminal.
         about = f"{one['image']!r} {one['text']!r} {one['detail']!r}"
         print(f"{one['score']:.2f} {one['reason']:<10} {about}")
-    print(f"Suspects: {len(doubtful):,}. With --json, every word is listed.")
+        count += 1
+    print(f"Suspects: {count:,}. With --json, every word is listed.")
