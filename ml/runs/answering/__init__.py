@@ -1,0 +1,1 @@
+"""PixelM4C and the captioner as runs: their data, reports and answers on demand."""
