@@ -6,68 +6,88 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
-from ml.m4c import answers, phoc
+from ml import device
+from ml.m4c import answers, layout
+from ml.m4c.language import Language
 from ml.m4c.sights import Sight
-from textocr.formats.record import Question
+from textocr.metrics.vqa import clean
+
+# A GPU's libraries plan anew for each shape, so lengths there are rounded up to a few.
+_ROUNDING = 16 if device.ON_GPU else 1
 
 
 @dataclass(frozen=True)
-class Example:
-    image: str
-    question: Question
-    pieces: Tensor
+class Prompt:
+    """What the network is shown. A captioner's question is empty."""
+
     sight: Sight
-    spellings: list[tuple[answers.Spelling, float]]
+    question: str
 
 
 class Inputs(NamedTuple):
     pieces: Tensor  # (N, Q), padded with 0
-    objects: Tensor  # (N, 100, features)
-    object_boxes: Tensor  # (N, 100, 4)
-    tokens: Tensor  # (N, T, features): unit word vector, unit PHOC, unit appearance
+    objects: Tensor  # (N, O, features)
+    object_boxes: Tensor  # (N, O, 4)
+    object_mask: Tensor  # (N, O)
+    texts: Tensor  # (N, T, features): unit word vector, unit PHOC
+    appearance: Tensor  # (N, T, features)
     token_boxes: Tensor  # (N, T, 4)
     token_mask: Tensor  # (N, T)
+    hints: Tensor  # (N, T, layout.TRAITS + layout.MENTION)
+    frames: Tensor  # (N, T, layout.FRAME)
 
 
 class Batch(NamedTuple):
     inputs: Inputs
     previous: Tensor  # (N, steps) the decoder's inputs, padded with PAD
-    targets: Tensor  # (N, steps, vocabulary + T)
+    places: Tensor  # (3, K) example, step and index of each target that is not zero
+    values: Tensor  # (K,)
 
 
-def _token_features(sight: Sight) -> Tensor:
-    shapes = np.array([phoc.phoc(token) for token in sight.tokens]).reshape(-1, phoc.SIZE)
-    parts = (sight.word_vectors, torch.from_numpy(shapes), sight.appearance)
-    return torch.cat([F.normalize(part.float(), dim=1) for part in parts], dim=1)
+def _padded(rows: Sequence[np.ndarray]) -> Tensor:
+    """At least one slot, so that there is always a row to pick."""
+    length = max(1, *map(len, rows))
+    shape = len(rows), length + -length % _ROUNDING, *rows[0].shape[1:]
+    padded = np.zeros(shape, rows[0].dtype)
+    for slots, row in zip(padded, rows, strict=True):
+        slots[: len(row)] = row
+    return torch.from_numpy(padded)
 
 
-def inputs(examples: Sequence[Example]) -> Inputs:
-    sights = [example.sight for example in examples]
+def inputs(prompts: Sequence[Prompt], language: Language) -> Inputs:
+    sights = [prompt.sight for prompt in prompts]
+    texts = [np.array(list(map(language.features, s.tokens)), np.float16) for s in sights]
+    named = [layout.mentions(clean(p.question), p.sight.tokens) for p in prompts]
     return Inputs(
-        pad_sequence([example.pieces for example in examples], batch_first=True),
-        torch.stack([sight.objects for sight in sights]),
-        torch.stack([sight.object_boxes for sight in sights]),
-        pad_sequence([_token_features(sight) for sight in sights], batch_first=True),
-        pad_sequence([sight.token_boxes for sight in sights], batch_first=True),
-        pad_sequence([torch.ones(len(s.tokens), dtype=torch.bool) for s in sights], True),
+        _padded([np.array(language.pieces(prompt.question)) for prompt in prompts]),
+        _padded([sight.objects[:, 4:] for sight in sights]),
+        _padded([sight.objects[:, :4].astype(np.float32) for sight in sights]),
+        _padded([np.ones(len(sight.objects), bool) for sight in sights]),
+        _padded([text.reshape(-1, language.token_width) for text in texts]),
+        _padded([sight.appearance for sight in sights]),
+        _padded([sight.boxes for sight in sights]),
+        _padded([np.ones(len(sight.tokens), bool) for sight in sights]),
+        _padded([np.hstack([s.traits, n]) for s, n in zip(sights, named, strict=True)]),
+        _padded([sight.frames for sight in sights]),
     )
 
 
-def training_batch(vocabulary: int, examples: list[Example], rng: np.random.Generator) -> Batch:
-    given = inputs(examples)
+def training_batch(
+    given: Inputs, spellings: Sequence[answers.Scored], steps: int, rng: np.random.Generator
+) -> Batch:
+    """One of each example's spellings is drawn. An example with none adds nothing."""
     drawn = [
-        answers.targets(e.spellings, e.spellings[rng.integers(len(e.spellings))][0])
-        if e.spellings
+        answers.targets(ways, ways[rng.integers(len(ways))][0], steps)
+        if ways
         else ([answers.PAD], {})
-        for e in examples
+        for ways in spellings
     ]
-    previous = pad_sequence([torch.tensor(steps) for steps, _ in drawn], batch_first=True)
-    targets = np.zeros((*previous.shape, vocabulary + given.tokens.shape[1]), np.float32)
-    for row, (_, wanted) in zip(targets, drawn, strict=True):
-        for place, score in wanted.items():
-            row[place] = score
-    return Batch(given, previous, torch.from_numpy(targets))
+    places = [(n, *place) for n, (_, wanted) in enumerate(drawn) for place in wanted]
+    return Batch(
+        given,
+        _padded([np.array(previous) for previous, _ in drawn])[:, :steps],
+        torch.tensor(places, dtype=torch.long).view(-1, 3).T,
+        torch.tensor([value for _, wanted in drawn for value in wanted.values()]),
+    )

@@ -84,12 +84,16 @@ def _agreeing(
         built = (a for a in given if all(any(w in s for s in sources) for w in a.split()))
         return [max(map(given.__getitem__, built), default=0)]
 
+    def alone(token: str) -> list[int]:
+        # Answers are built word by word, so a token that cleaning splits (`joe 's`) gives none.
+        return [given[token] if len(token.split()) == 1 else 0]
+
     areas = tokens.areas
     return {
         "human": [given[answer] for answer in given.elements()],
         "vocab": best(known),
         "ocr": best(read),
         "ocr_vocab": best(read, known),
-        "biggest": [given[texts[areas.index(max(areas))]] if areas else 0],
-        "max": [given[read.most_common(1)[0][0]] if read else 0],
+        "biggest": alone(texts[areas.index(max(areas))] if areas else ""),
+        "max": alone(read.most_common(1)[0][0] if read else ""),
     }

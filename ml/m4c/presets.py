@@ -1,0 +1,80 @@
+"""PixelM4C's sizes and schedules. No torch here: pages read this too."""
+
+from dataclasses import dataclass, replace
+
+from ml.presets import Schedule
+
+
+@dataclass(frozen=True)
+class M4CSize:
+    """All that a preset says about the network, and about what it is shown."""
+
+    language_model: str  # a BERT on the hub; its first three layers encode the question
+    width: int
+    layers: int
+    heads: int
+    object_side: int  # short side of the photo as the object detector sees it
+    objects: int  # the surest so many are kept
+    # For thousands of questions, not tens of thousands: see `layout`, and `Vocabulary.spellings`.
+    few_examples: bool
+
+
+@dataclass(frozen=True)
+class M4CPreset:
+    size: M4CSize
+    answering: Schedule
+    captioning: Schedule
+    text_dropout: float = 0.0  # the chance that a token's word vector and PHOC are hidden
+
+
+_SCHEDULE = Schedule(
+    steps=1500,
+    batch=32,
+    rate=1e-3,
+    weight_decay=0.05,
+    warmup_steps=60,
+    max_gradient_norm=1,
+    max_epochs=30,
+)
+_SMALL = M4CPreset(
+    size=M4CSize(
+        language_model="sentence-transformers/all-MiniLM-L6-v2",
+        width=128,
+        layers=2,
+        heads=4,
+        object_side=320,
+        objects=16,
+        few_examples=True,
+    ),
+    answering=_SCHEDULE,
+    captioning=replace(_SCHEDULE, max_epochs=100),
+    text_dropout=0.2,
+)
+_SMOKE = replace(_SCHEDULE, steps=20, batch=8, warmup_steps=5)
+_PAPER = Schedule(
+    steps=24_000,
+    batch=16,
+    rate=1e-4,
+    warmup_steps=1000,
+    warmup_from=0.2,
+    drops=(14_000, 19_000),
+    max_gradient_norm=0.25,
+)
+
+M4C_PRESETS = {
+    "smoke": M4CPreset(replace(_SMALL.size, object_side=128), _SMOKE, _SMOKE),
+    "small": _SMALL,
+    "paper": M4CPreset(
+        size=M4CSize(
+            language_model="google-bert/bert-base-uncased",
+            width=768,
+            layers=4,
+            heads=12,
+            object_side=800,
+            objects=100,
+            few_examples=False,
+        ),
+        answering=_PAPER,
+        captioning=replace(_PAPER, steps=12_000, drops=(10_000, 11_000)),
+    ),
+}
