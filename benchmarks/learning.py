@@ -8,6 +8,7 @@ from benchmarks.console import Console
 from benchmarks.samples import total_text
 from ml import device
 from ml.data import Splits
+from ml.m4c import presets
 from ml.m4c.training import train_pixelm4c
 from ml.presets import PRESETS
 from ml.spotter.training import train_spotter
@@ -29,7 +30,7 @@ def run() -> dict[str, Any]:
     started = time.monotonic()
     spotter = train_spotter(splits, preset, 0, Console())
     between = time.monotonic()
-    answerer = train_pixelm4c(splits, spotter.weights, small.pixelm4c, 0, Console())
+    answerer = train_pixelm4c(splits, spotter.weights, presets.PRESETS["small"], 0, Console())
     return {
         "device": device.describe(),
         "spotter": {**spotter.metrics, **spotter.facts, "seconds": between - started},

@@ -22,6 +22,7 @@ class Scene:
     open_picture: Callable[[], IO[bytes]]
     words: Sequence[Word]
     questions: Sequence[Question] = ()
+    captions: Sequence[str] = ()
 
     @property
     def aspect(self) -> float:
@@ -70,3 +71,5 @@ class Outcome:
     metrics: dict[str, Any]  # on the test split
     facts: dict[str, str] = field(default_factory=dict)  # what a reader of the metrics should know
     examples: list[dict[str, Any]] = field(default_factory=list)
+    report: dict[str, Any] = field(default_factory=dict)  # whatever else its page shows
+    files: dict[str, bytes] = field(default_factory=dict)  # by name; they can be downloaded

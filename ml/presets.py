@@ -30,12 +30,12 @@ class SpotterSize:
     short_side: int
     long_side: int
     min_kernel_side: int  # a blob in the text map that is thinner than this is noise
-    fold_case: bool
 
 
 @dataclass(frozen=True)
 class SpotterPreset:
     size: SpotterSize
+    alphabet: int  # 36 or 240 characters
     schedule: Schedule
     rate_factors: dict[str, float]  # by the start of a parameter's name
     map_weights: tuple[float, float]  # of the text map's dice and cross-entropy losses
@@ -48,21 +48,9 @@ class SpotterPreset:
 
 
 @dataclass(frozen=True)
-class M4CPreset:
-    schedule: Schedule
-    language_model: str  # a BERT on the hub; its first three layers encode the question
-    width: int
-    layers: int
-    heads: int
-    tokens: int  # words kept from the spotter, best first
-    object_side: int  # short side of the photo as the object detector sees it
-
-
-@dataclass(frozen=True)
 class Preset:
     about: str
     spotter: SpotterPreset
-    pixelm4c: M4CPreset
     max_images: int | None = None  # of each split
 
 
@@ -78,8 +66,8 @@ _SMALL = Preset(
             short_side=640,
             long_side=1280,
             min_kernel_side=2,
-            fold_case=True,
         ),
+        alphabet=36,
         schedule=Schedule(
             steps=7000,
             batch=4,
@@ -102,17 +90,6 @@ _SMALL = Preset(
         mask_rois=8,
         thresholds=None,
     ),
-    pixelm4c=M4CPreset(
-        schedule=Schedule(
-            steps=3000, batch=16, rate=4e-4, warmup_steps=100, max_gradient_norm=1, max_epochs=150
-        ),
-        language_model="sentence-transformers/all-MiniLM-L6-v2",
-        width=192,
-        layers=3,
-        heads=6,
-        tokens=100,
-        object_side=320,
-    ),
 )
 
 PRESETS = {
@@ -124,11 +101,6 @@ PRESETS = {
             schedule=replace(_SMALL.spotter.schedule, steps=60, warmup_steps=10, max_epochs=16),
             train_sides=(320,),
             crop=256,
-        ),
-        pixelm4c=replace(
-            _SMALL.pixelm4c,
-            schedule=replace(_SMALL.pixelm4c.schedule, steps=20, batch=8, warmup_steps=5),
-            object_side=128,
         ),
         max_images=24,
     ),
@@ -145,8 +117,8 @@ PRESETS = {
                 short_side=1000,
                 long_side=4000,
                 min_kernel_side=5,
-                fold_case=False,
             ),
+            alphabet=240,
             schedule=Schedule(
                 steps=300_000,
                 batch=8,
@@ -165,23 +137,6 @@ PRESETS = {
             recolour=True,
             mask_rois=64,
             thresholds=(0.05, 0.9),
-        ),
-        pixelm4c=M4CPreset(
-            schedule=Schedule(
-                steps=24_000,
-                batch=16,
-                rate=1e-4,
-                warmup_steps=1000,
-                warmup_from=0.2,
-                drops=(14_000, 19_000),
-                max_gradient_norm=0.25,
-            ),
-            language_model="google-bert/bert-base-uncased",
-            width=768,
-            layers=4,
-            heads=12,
-            tokens=200,
-            object_side=800,
         ),
     ),
 }

@@ -11,8 +11,8 @@ from ml.m4c.answers import BEGIN, END, PAD, STEPS
 from ml.m4c.batches import Batch, Inputs
 from ml.m4c.language import Language
 from ml.m4c.phoc import SIZE as PHOC_SIZE
+from ml.m4c.presets import M4CPreset
 from ml.m4c.sights import OBJECT_FEATURES
-from ml.presets import M4CPreset
 
 _DROPOUT = 0.1
 _MASKED = -10000.0

@@ -11,7 +11,7 @@ from transformers import DetrForObjectDetection
 from ml import device
 from ml.data import Scene, Watcher
 from ml.m4c.language import Language
-from ml.presets import M4CPreset
+from ml.m4c.presets import M4CPreset
 from ml.spotter import trunk
 from ml.spotter.model import LOWEST_BOX_SCORE, Spotter
 from ml.spotter.spotting import final, spot

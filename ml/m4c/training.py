@@ -15,7 +15,7 @@ from ml.m4c.answers import Vocabulary
 from ml.m4c.batches import Example
 from ml.m4c.language import Language
 from ml.m4c.model import PixelM4C
-from ml.presets import M4CPreset
+from ml.m4c.presets import M4CPreset
 from ml.spotter.model import Spotter
 from textocr.errors import InputError
 from textocr.metrics import vqa

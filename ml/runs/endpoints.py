@@ -1,6 +1,8 @@
+from typing import Any
+
 from django.core.files.storage import default_storage
 from django.http import FileResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,11 +15,22 @@ from core.errors import NotFound
 from core.models import Role
 from ml.runs import services
 from ml.runs.models import Run
+from textocr.errors import InputError
 
 
 class NewRuns(BaseModel):
     models: list[str] = []
     preset: str
+    options: dict[str, Any] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather(cls, given: Any) -> Any:
+        """A form cannot nest, so its options come as `family.key` beside the other fields."""
+        if not isinstance(given, dict) or "options" in given:
+            return given
+        options = {name: value for name, value in given.items() if "." in name}
+        return {name: given[name] for name in given.keys() - options} | {"options": options}
 
 
 class NewExport(BaseModel):
@@ -46,7 +59,7 @@ def runs_queue(request: Request, project_id: int, number: int) -> Response:
     user = access.signed_in(request)
     export = exports.export_get(user, project_id, number)
     wanted = body(request, NewRuns)
-    runs = services.runs_queue(export=export, models=wanted.models, preset=wanted.preset, by=user)
+    runs = services.runs_queue(export=export, by=user, **wanted.model_dump())
     return Response({"runs": [services.run_describe(run) for run in runs]}, 202)
 
 
@@ -68,3 +81,13 @@ def run_weights(request: Request, run_id: int) -> FileResponse:
         raise NotFound
     name = f"{run.model}-run-{run.pk}.safetensors"
     return FileResponse(default_storage.open(run.weights_file), as_attachment=True, filename=name)
+
+
+@api_view(["GET"])
+def run_file(request: Request, run_id: int) -> FileResponse:
+    """One of the run's `files`, by `?name=`."""
+    run, name = _get(request, run_id), request.query_params.get("name", "")
+    if name not in run.files:
+        raise InputError(f"name: choose from this run's files ({', '.join(run.files) or 'none'}).")
+    file = default_storage.open(run.files[name])
+    return FileResponse(file, as_attachment=True, filename=f"run-{run.pk}-{name}")

@@ -11,6 +11,15 @@ class Run(Task):
     class Model(models.TextChoices):
         SPOTTER = "spotter", "Mask TextSpotter v3"
         PIXELM4C = "pixelm4c", "PixelM4C"
+        CAPTIONER = "captioner", "PixelM4C-Captioner"
+
+    # See `ml.runs.families`.
+    FAMILIES: dict[str, str] = {
+        Model.SPOTTER: "spotting",
+        Model.PIXELM4C: "answering",
+        Model.CAPTIONER: "answering",
+    }
+    USUAL = (Model.SPOTTER, Model.PIXELM4C)  # what is trained unless others are chosen
 
     celery_task = "runs.train"
     queue = "gpu"
@@ -18,7 +27,7 @@ class Run(Task):
     export = models.ForeignKey(Export, models.PROTECT, related_name="runs")
     model = models.CharField(choices=Model)
     preset = models.CharField()
-    seed = models.PositiveIntegerField(default=0)
+    options = models.JSONField(default=dict)  # those that were given
     spotter = models.ForeignKey("self", models.PROTECT, null=True, related_name="readers")
     curve = models.JSONField(default=list)  # [{step, losses: {name: mean}}]
     checkpoint_file = models.CharField(default="")
@@ -26,9 +35,19 @@ class Run(Task):
     metrics = models.JSONField(null=True)
     facts = models.JSONField(default=list)  # [[name, value]]
     examples = models.JSONField(default=list)
+    report = models.JSONField(default=dict)
+    files = models.JSONField(default=dict)  # {name: storage name}
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    @property
+    def family(self) -> str:
+        return self.FAMILIES[self.model]
+
+    @property
+    def seed(self) -> int:
+        return int(self.options.get("seed", 0))
 
     @property
     def spotting_scores(self) -> list[tuple[str, dict[str, float]]]:

@@ -11,8 +11,9 @@ from core import access
 from core.models import Role
 from core.pages import render_in_project
 from ml.presets import PRESETS
-from ml.runs import services
+from ml.runs import families
 from ml.runs.models import Run
+from ml.runs.scenes import export_untrainable
 from textocr.formats.writing import WRITABLE
 from textocr.splits import SPLITS
 
@@ -35,7 +36,8 @@ def exports(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def export(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     """An export's files, and what has been trained on it."""
-    export = export_get(access.signed_in(request), project_id, number)
+    user = access.signed_in(request)
+    export = export_get(user, project_id, number)
     runs = list(export.runs.select_related("spotter").defer("curve", "examples").order_by("-pk"))
     downloads = list(export.downloads.order_by("-pk"))
     # Just after freezing, the usual download is about to be asked for.
@@ -49,16 +51,22 @@ def export(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         splits=[(split, export.statistics[split]) for split in SPLITS],
         downloads=downloads,
         formats=WRITABLE,
-        untrainable=ready and services.export_untrainable(export),
+        untrainable=ready and export_untrainable(export),
         runs=runs,
         live=just_frozen or any(task.pending for task in (export, *downloads, *runs)),
-        models=Run.Model.choices,
+        families=[
+            (name, families.options_type(name).form_context(export, user))
+            for name in families.NAMES
+        ],
         presets=PRESETS.items(),
     )
 
 
 def run(request: HttpRequest, run_id: int) -> HttpResponse:
-    run = access.fetch(access.signed_in(request), Role.ADMIN, Run.objects.all(), pk=run_id)
+    user = access.signed_in(request)
+    run = access.fetch(user, Role.ANNOTATOR, Run.objects.all(), pk=run_id)
+    report = families.part(run.family, "report")
+    access.require(user, run.project_id, report.READERS)
     keys = [example["image"] for example in run.examples]
     shown = run.export.items.filter(key__in=keys).select_related("job")
     items = {item.key: item for item in shown}
@@ -68,9 +76,9 @@ def run(request: HttpRequest, run_id: int) -> HttpResponse:
         "runs/run.html",
         run=run,
         live=run.pending,
-        verdicts=("right", "misread", "missed", "extra"),
         charts=_charts(run.curve),
         examples=[{**example, "item": items[example["image"]]} for example in run.examples],
+        **(report.context(run) if run.metrics else {}),
     )
 
 

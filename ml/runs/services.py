@@ -1,24 +1,32 @@
 """Queue runs. Training itself is in `training`, which only workers import."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from django.db import transaction
 
 from annotator.exports import export_check_ready
 from annotator.models import Export
 from core import background
-from core.errors import Conflict
 from core.models import User
 from ml.presets import PRESETS
+from ml.runs import families
 from ml.runs.models import Run
+from ml.runs.options import Options
+from ml.runs.scenes import export_untrainable
 from textocr.errors import InputError
 
 
 @transaction.atomic
 def runs_queue(
-    *, export: Export, models: Collection[str], preset: str, by: User | None
+    *,
+    export: Export,
+    models: Collection[str],
+    preset: str,
+    by: User | None,
+    options: Mapping[str, Any] | None = None,
 ) -> list[Run]:
-    """PixelM4C reads through this export's newest spotter of the same preset, queued if need be."""
+    """A run that needs a spotter takes the export's newest that suits it, queued if need be."""
     if unknown := set(models) - set(Run.Model.values):
         raise InputError(
             f"Unknown model {min(unknown)}; choose from {', '.join(Run.Model.values)}."
@@ -26,23 +34,38 @@ def runs_queue(
     preset_check(preset)
     if not models:
         raise InputError("Choose a model to train.")
-    if reason := export_untrainable(export):
-        raise Conflict("untrainable", reason)
+    export_check_ready(export)
 
-    def queue(model: Run.Model, spotter: Run | None = None) -> Run:
+    chosen = [model for model in Run.Model.values if model in models]
+    shares = families.options_share({Run.FAMILIES[model] for model in chosen}, options or {})
+    runs: list[Run] = []
+
+    def queue(model: str, given: Options) -> Run:
+        wanted = given.spotter_options()
         run = export.runs.create(
-            project_id=export.project_id, created_by=by, model=model, preset=preset, spotter=spotter
+            project_id=export.project_id,
+            created_by=by,
+            model=model,
+            preset=preset,
+            options=given.model_dump(mode="json", exclude_defaults=True),
+            spotter=None if wanted is None else spotter_for(wanted),
         )
+        given.prepare(run)
         background.send(run)
+        runs.append(run)
         return run
 
-    runs = []
-    usable = export.runs.filter(state__in=Run.USABLE)
-    spotter = usable.filter(model=Run.Model.SPOTTER, preset=preset).last()
-    if Run.Model.SPOTTER in models or spotter is None:
-        runs.append(spotter := queue(Run.Model.SPOTTER))
-    if Run.Model.PIXELM4C in models:
-        runs.append(queue(Run.Model.PIXELM4C, spotter))
+    def spotter_for(wanted: dict[str, Any]) -> Run:
+        usable = export.runs.filter(state__in=Run.USABLE, model=Run.Model.SPOTTER, preset=preset)
+        # The preset's alphabet is what a spotter has that was given none.
+        unsaid = {"alphabet": PRESETS[preset].spotter.alphabet}
+        for run in usable.order_by("-pk"):
+            if all((unsaid | run.options).get(key) == value for key, value in wanted.items()):
+                return run
+        return queue(Run.Model.SPOTTER, families.options_share(["spotting"], wanted)["spotting"])
+
+    for model in chosen:
+        queue(model, shares[Run.FAMILIES[model]])
     return runs
 
 
@@ -55,21 +78,7 @@ def preset_check(preset: str) -> str:
 def runs_queue_automatically(*, export: Export) -> None:
     """If nothing can be trained, the export still stands, and its page says why."""
     if export.train and not export_untrainable(export):
-        runs_queue(
-            export=export, models=Run.Model.values, preset=export.train, by=export.created_by
-        )
-
-
-def export_untrainable(export: Export) -> str:
-    """Why nothing can be trained on this export, if so."""
-    export_check_ready(export)
-    for split in ("train", "test"):
-        if not export.items.filter(split=split, leaked=False).exclude(photo=None).exists():
-            return (
-                f"Version {export.number} has no usable photo in its {split} split. Training needs "
-                "different photos in train and in test: add accepted images and export again."
-            )
-    return ""
+        runs_queue(export=export, models=Run.USUAL, preset=export.train, by=export.created_by)
 
 
 @transaction.atomic
@@ -86,6 +95,8 @@ def run_describe(run: Run) -> dict[str, object]:
         "url": run.get_absolute_url(),
         "model": run.model,
         "preset": run.preset,
+        "options": run.options,
+        "files": list(run.files),
         "metrics": run.metrics,
         "facts": dict(run.facts),
     }

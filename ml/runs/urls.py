@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from ml.runs import endpoints, pages
 
@@ -13,4 +13,6 @@ urlpatterns = [
     path("api/runs/<int:run_id>/", endpoints.run_detail),
     path("api/runs/<int:run_id>/cancel/", endpoints.run_cancel, name="api-run-cancel"),
     path("api/runs/<int:run_id>/weights/", endpoints.run_weights, name="api-run-weights"),
+    path("api/runs/<int:run_id>/file/", endpoints.run_file, name="api-run-file"),
+    path("", include("ml.runs.answering.urls")),
 ]

@@ -8,7 +8,7 @@ from typing import Self
 
 STEPS = 32  # the decoder's limit, end symbol included
 START = 0  # also stands for any character outside the alphabet
-_MOST_CHARACTERS = 240
+_ALPHANUMERIC = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,12 @@ class Alphabet:
     fold_case: bool
 
     @classmethod
-    def of(cls, texts: Iterable[str], *, fold_case: bool) -> Self:
-        """The commonest characters of these texts."""
-        counts = Counter(c for text in texts for c in (text.lower() if fold_case else text))
-        return cls("".join(sorted(c for c, _ in counts.most_common(_MOST_CHARACTERS))), fold_case)
+    def of(cls, texts: Iterable[str], size: int) -> Self:
+        """Digits and letters in one case, or else the commonest characters of these texts."""
+        if size == len(_ALPHANUMERIC):
+            return cls(_ALPHANUMERIC, fold_case=True)
+        counts = Counter(c for text in texts for c in text)
+        return cls("".join(sorted(c for c, _ in counts.most_common(size))), fold_case=False)
 
     @property
     def end(self) -> int:

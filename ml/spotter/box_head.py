@@ -25,16 +25,20 @@ class BoxHead(nn.Module):
         nn.init.normal_(self.out.weight, std=0.001)
         nn.init.zeros_(self.out.bias)
 
-    def forward(self, fused: Tensor, regions: Regions) -> tuple[Tensor, Tensor]:
+    def fc7(self, fused: Tensor, regions: Regions) -> Tensor:
+        features: Tensor = self.layers(regions.pool(fused, _POOL) * regions.masks(_POOL))
+        return features
+
+    def forward(self, fc7: Tensor) -> tuple[Tensor, Tensor]:
         """(R, 2) logits for background and word, and (R, 4) box deltas."""
-        out = self.out(self.layers(regions.pool(fused, _POOL) * regions.masks(_POOL))).float()
+        out = self.out(fc7).float()
         return out[:, :2], out[:, 2:]
 
     def losses(
         self, fused: Tensor, positive: Regions, truths: Tensor, negative: Regions
     ) -> dict[str, Tensor]:
         """`truths` holds the true box of each positive region."""
-        logits, deltas = self(fused, positive + negative)
+        logits, deltas = self(self.fc7(fused, positive + negative))
         labels = (torch.arange(len(logits), device=logits.device) < len(positive)).long()
         wanted = device.send(_TRANSFORM.get_deltas(positive.boxes, truths))
         count = max(len(logits), 1)
@@ -43,10 +47,11 @@ class BoxHead(nn.Module):
             "box": F.smooth_l1_loss(deltas[: len(positive)], wanted, reduction="sum") / count,
         }
 
-    def refine(self, fused: Tensor, regions: Regions) -> tuple[Tensor, Tensor]:
-        """Scores (R,) and corrected boxes (R, 4), on the CPU."""
-        logits, deltas = self(fused, regions)
-        return logits.softmax(1)[:, 1].cpu(), _TRANSFORM.apply_deltas(deltas.cpu(), regions.boxes)
+    def refine(self, fused: Tensor, regions: Regions) -> tuple[Tensor, Tensor, Tensor]:
+        """Scores (R,), corrected boxes (R, 4) and fc7 features, on the CPU."""
+        logits, deltas = self(fc7 := self.fc7(fused, regions))
+        boxes = _TRANSFORM.apply_deltas(deltas.cpu(), regions.boxes)
+        return logits.softmax(1)[:, 1].cpu(), boxes, fc7.float().cpu()
 
 
 def sample(regions: Regions, words: Regions, legible: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -52,14 +52,23 @@ class AttentionDecoder(nn.Module):
         following: Tensor = self.gru(inputs.flatten(0, 1), state.flatten(0, 1))
         return following.view_as(state)
 
-    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
-        """Teacher-forced, summed over steps: (R,). `targets` is (R, steps), with PADDING."""
+    def _forced(self, features: Tensor, targets: Tensor) -> Tensor:
+        """The (R, steps, state) states, given the (R, steps) true classes with PADDING."""
         cells, keys = self._encode(features)
         previous = self.embedding(F.pad(targets[:, :-1].clamp(min=0), (1, 0), value=START))
         states = [torch.zeros(len(cells), 1, self.gru.hidden_size, device=cells.device)]
         for symbol in previous.split(1, dim=1):
             states.append(self._step(cells, keys, symbol, states[-1]))
-        logits = self.out(torch.cat(states[1:], dim=1)).float().transpose(1, 2)
+        return torch.cat(states[1:], dim=1)
+
+    def last_states(self, features: Tensor, targets: Tensor) -> Tensor:
+        lengths = (targets != PADDING).sum(1)
+        states = self._forced(features, targets[:, : int(lengths.max())])
+        return states[torch.arange(len(states)), lengths - 1]
+
+    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
+        """Teacher-forced, summed over steps: (R,)."""
+        logits = self.out(self._forced(features, targets)).float().transpose(1, 2)
         return F.cross_entropy(logits, targets, ignore_index=PADDING, reduction="none").sum(1)
 
     def read(self, features: Tensor, beams: int) -> Reading:

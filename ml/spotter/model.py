@@ -28,6 +28,14 @@ class Detections(NamedTuple):
     scores: Tensor
     masks: Tensor  # (R, 64, 64) over each box
     reading: Reading
+    fc7: Tensor
+
+
+class Features(NamedTuple):
+    """What PixelM4C takes as a word's appearance; a row per word."""
+
+    fc7: Tensor  # (R, size.box_features)
+    hidden: Tensor  # (R, size.state): the decoder's state at the end symbol
 
 
 class Spotter(nn.Module):
@@ -91,7 +99,7 @@ class Spotter(nn.Module):
             regions = propose(
                 logits.sigmoid(), pictures.sizes, self.size.min_kernel_side, strict=True
             )
-            scores, boxes = self.box_head.refine(fused, regions)
+            scores, boxes, fc7 = self.box_head.refine(fused, regions)
             boxes = boxes.clamp(min=0).minimum(pictures.sizes[regions.images].repeat(1, 2))
             keep = batched_nms(boxes, scores, regions.images, 0.5)
             has_area = (boxes[keep, 2:] - boxes[keep, :2] >= 1).all(1)
@@ -100,12 +108,20 @@ class Spotter(nn.Module):
                 return None
             regions = replace(regions, boxes=boxes)[keep]
             masks, reading = self.mask_head.read(fused, regions, self.size.beam)
-        return Detections(regions, scores[keep], masks, reading)
+        return Detections(regions, scores[keep], masks, reading, fc7[keep])
+
+    def describe(self, pictures: Pictures, regions: Regions, texts: Tensor) -> Features:
+        """Of given words, teacher-forced on their (R, STEPS) `texts`. R must not be 0."""
+        fused, _ = self._segment(pictures)
+        hidden = self.mask_head.decoder.last_states(
+            self.mask_head(fused, regions), device.send(texts)
+        )
+        return Features(self.box_head.fc7(fused, regions).float(), hidden.float())
 
     def dump(self) -> bytes:
         about = {
             "size": asdict(self.size),
-            "characters": self.alphabet.characters,
+            "alphabet": asdict(self.alphabet),
             "thresholds": self.thresholds,
         }
         return weights.dump(self.state_dict(), about)
@@ -114,7 +130,7 @@ class Spotter(nn.Module):
     def parse(cls, data: bytes) -> Self:
         tensors, about = weights.parse(data)
         size = SpotterSize(**about["size"])
-        spotter = cls(size, Alphabet(about["characters"], size.fold_case))
+        spotter = cls(size, Alphabet(**about["alphabet"]))
         spotter.load_state_dict(tensors)
         spotter.thresholds = tuple(about["thresholds"])
         return spotter.eval()

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import torch
 from torch import Tensor
 
 from ml import device
 from ml.data import Scene, Watcher
+from ml.spotter.alphabet import STEPS
 from ml.spotter.batches import Pictures, stack
-from ml.spotter.model import Detections, Spotter
+from ml.spotter.decoder import PADDING
+from ml.spotter.model import Detections, Features, Spotter
+from ml.spotter.regions import Regions
 from textocr.metrics.spotting import suppress
 from textocr.word import Word
 
@@ -24,6 +28,7 @@ class Spotted:
     box_score: float
     text_score: float
     appearance: Tensor  # the decoder's last state
+    fc7: Tensor
 
 
 def spot(
@@ -50,6 +55,31 @@ def spot(
     return spotted
 
 
+def describe(spotter: Spotter, scenes: Sequence[Scene]) -> list[Features]:
+    """The features of each scene's own `words`, whose outlines are the proposals.
+
+    The scenes go through the network together, and gradients flow unless the caller stops them.
+    """
+    counts = [len(scene.words) for scene in scenes]
+    size = spotter.size
+    if not any(counts):
+        widths = size.box_features, size.state
+        return [Features(*(device.send(torch.empty(0, n)) for n in widths)) for _ in scenes]
+    fitted = [scene.fitted(size.short_side, size.long_side) for scene in scenes]
+    pictures = stack([scene.pixels(*to) for scene, to in zip(scenes, fitted, strict=True)])
+    outlines = [
+        (np.reshape(word.points, (-1, 2)) * to / scene.size).clip(0, to).astype(np.float32)
+        for scene, to in zip(scenes, fitted, strict=True)
+        for word in scene.words
+    ]
+    regions = Regions.of(np.repeat(range(len(scenes)), counts).tolist(), outlines)
+    rows = [spotter.alphabet.encode(word.text) for scene in scenes for word in scene.words]
+    texts = torch.tensor([row + [PADDING] * (STEPS - len(row)) for row in rows])
+    with device.mixed_precision():
+        fc7, hidden = spotter.describe(pictures, regions, texts)
+    return list(map(Features, fc7.split(counts), hidden.split(counts)))
+
+
 def final(spotted: Sequence[Spotted], thresholds: tuple[float, float]) -> list[Spotted]:
     """Those that pass the box and text thresholds and that no better one overlaps, best first."""
     passed = [s for s in spotted if s.box_score > thresholds[0] and s.text_score > thresholds[1]]
@@ -66,7 +96,7 @@ def _words(
         if len(outline) >= 3:
             word = Word(tuple((outline * scales[image]).round(2).ravel().tolist()), text)
             scores = detections.scores[n].item(), reading.scores[n].item()
-            yield image, Spotted(word, *scores, reading.states[n])
+            yield image, Spotted(word, *scores, reading.states[n], detections.fc7[n])
 
 
 def _outline(mask: np.ndarray, box: np.ndarray) -> np.ndarray:

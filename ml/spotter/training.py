@@ -28,7 +28,7 @@ def train_spotter(splits: Splits, preset: SpotterPreset, seed: int, watcher: Wat
     if not texts:
         raise InputError("The training images hold no legible word to learn from.")
     torch.manual_seed(seed)
-    alphabet = Alphabet.of(texts, fold_case=preset.size.fold_case)
+    alphabet = Alphabet.of(texts, preset.alphabet)
     spotter = Spotter(preset.size, alphabet, preset.mask_rois, preset.map_weights)
     trunk.load_imagenet(spotter.trunk, preset.size.depth)
     make_batch = partial(training_batch, preset, alphabet)

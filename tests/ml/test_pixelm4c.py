@@ -6,7 +6,7 @@ import torch
 
 from ml import loop
 from ml.data import Splits, Watcher
-from ml.m4c import answers, batches
+from ml.m4c import answers, batches, presets
 from ml.m4c.language import Language
 from ml.m4c.model import PixelM4C
 from ml.m4c.phoc import phoc
@@ -18,7 +18,7 @@ from ml.spotter.model import Spotter
 from tests.scenes import fixture
 from textocr.formats.record import Question
 
-SMOKE = PRESETS["smoke"]
+SMOKE, M4C = PRESETS["smoke"], presets.PRESETS["smoke"]
 
 
 def test_phoc_agrees_with_the_reference():
@@ -40,7 +40,7 @@ def test_targets_agree_with_the_reference(case):
 
 def test_it_learns_to_copy_and_to_recite_whatever_it_is_batched_with():
     torch.manual_seed(0)
-    language, vocabulary = Language(SMOKE.pixelm4c.language_model), answers.Vocabulary.of(["no"])
+    language, vocabulary = Language(M4C.language_model), answers.Vocabulary.of(["no"])
 
     def example(tokens, answer):
         seen = torch.randn(len(tokens), 8), torch.rand(len(tokens), 4)
@@ -56,7 +56,7 @@ def test_it_learns_to_copy_and_to_recite_whatever_it_is_batched_with():
 
     wanted = ["pizza hut", "exit", "no"]
     examples = list(map(example, [["hut", "sale", "pizza"], ["exit"], []], wanted))
-    model = PixelM4C(replace(SMOKE.pixelm4c, width=48, layers=1), language, 8, len(vocabulary))
+    model = PixelM4C(replace(M4C, width=48, layers=1), language, 8, len(vocabulary))
     language.encoder.requires_grad_(False)
     loop.train(
         model,
@@ -81,7 +81,7 @@ def test_it_learns_to_copy_and_to_recite_whatever_it_is_batched_with():
 def test_the_probe_stands_in_only_when_people_asked_nothing(scenes, asked, kind):
     train, test = ([replace(scene, questions=asked)] for scene in scenes[:2])
     spotter = Spotter(SMOKE.spotter.size, Alphabet("ab", fold_case=True)).dump()
-    preset = replace(SMOKE.pixelm4c, schedule=replace(SMOKE.pixelm4c.schedule, steps=2))
+    preset = replace(M4C, schedule=replace(M4C.schedule, steps=2))
     outcome = train_pixelm4c(Splits(train, [], test), spotter, preset, 0, Watcher())
     assert outcome.metrics["questions"] == kind
     assert {example["image"] for example in outcome.examples} == {test[0].key}

@@ -2,13 +2,14 @@
 
 import sys
 import time
+from collections import defaultdict
 from contextlib import suppress
 
 from annotator.exports import export_frozen
 from core import background
 from core.errors import Conflict
 from core.projects import project_named
-from ml.runs import services
+from ml.runs import families, services
 from ml.runs.models import Run
 from textocr.errors import InputError
 from workbench.cli import output
@@ -16,10 +17,18 @@ from workbench.embedded.children import children
 
 
 def train_and_follow(
-    name: str, models: list[str], preset: str, number: int | None, *, as_json: bool
+    name: str,
+    models: list[str],
+    preset: str,
+    options: list[str],
+    number: int | None,
+    *,
+    as_json: bool,
 ) -> None:
     export = export_frozen(project_named(name), number)
-    runs = services.runs_queue(export=export, models=models, preset=preset, by=None)
+    runs = services.runs_queue(
+        export=export, models=models, preset=preset, by=None, options=_parsed(options)
+    )
     _follow(runs)
     if as_json:
         output.print_json({"runs": [services.run_describe(run) for run in runs]})
@@ -28,6 +37,17 @@ def train_and_follow(
     for run in runs:
         if run.state != Run.State.SUCCEEDED:
             raise InputError(f"Run {run.pk} ({run.model}) {run.state}. {run.error}")
+
+
+def _parsed(options: list[str]) -> dict[str, str | list[str]]:
+    """A key that is repeated gives a list."""
+    values = defaultdict(list)
+    for option in options:
+        key, equals, value = option.partition("=")
+        if not equals:
+            raise InputError(f"--option {option}: expected KEY=VALUE.")
+        values[key].append(value)
+    return {key: given if len(given) > 1 else given[0] for key, given in values.items()}
 
 
 def _follow(runs: list[Run]) -> None:
@@ -55,12 +75,6 @@ def _follow(runs: list[Run]) -> None:
 
 def _summary(run: Run) -> str:
     lines = [f"Run {run.pk}, {run.get_model_display()}, {run.preset}: {run.state}"]
-    metrics = run.metrics or {}
-    for name, score in run.spotting_scores:
-        lines.append(
-            f"  {name}: " + ", ".join(f"{k} {score[k]:.3f}" for k in ("precision", "recall", "f"))
-        )
-    if "accuracy" in metrics:
-        probe = " on generated questions" if metrics["questions"] == "generated" else ""
-        lines.append(f"  VQA accuracy{probe}: {metrics['accuracy']:.3f}")
+    if run.metrics:
+        lines += [f"  {line}" for line in families.part(run.family, "report").summary(run)]
     return "\n".join([*lines, *(f"  {name}: {value}" for name, value in run.facts)])

@@ -12,6 +12,9 @@ def train(
     project: Project,
     model: Annotated[list[str], Option(help="spotter or pixelm4c. May be repeated.")],
     preset: Annotated[str, Option(help="smoke, small or paper.")] = "small",
+    option: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="See docs/models.md. May be repeated.")
+    ] = None,
     export: Annotated[int | None, Option(help="The version. Default: the newest.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -19,4 +22,4 @@ def train(
     with opened():
         from workbench.cli.training import train_and_follow
 
-        train_and_follow(project, model, preset, export, as_json=as_json)
+        train_and_follow(project, model, preset, option or [], export, as_json=as_json)

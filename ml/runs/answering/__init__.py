@@ -1,0 +1,1 @@
+"""Runs of PixelM4C and its captioner."""
