@@ -3,6 +3,7 @@ import "@fontsource-variable/ibm-plex-sans/wght.css";
 import "./styles/base.css";
 import "./styles/pages.css";
 import "./styles/workspace.css";
+import "./styles/answering.css";
 import { startBulk } from "./site/bulk";
 import { startForms } from "./site/forms";
 import { keepLive } from "./site/live";

@@ -54,14 +54,23 @@ class Vocabulary:
         ways = {}
         for answer in set(cleaned) - {""}:
             choices = [options[word] for word in answer.split()]
-            every = product(*choices) if centres is None else self._nearest(choices, centres)
-            score = soft_score(cleaned.count(answer))
-            ways[answer] = [(spelling, score) for spelling in islice(every, _MOST_SPELLINGS)]
+            ways[answer] = self._ways(choices, centres, soft_score(cleaned.count(answer)))
         return [way for answer in cleaned if answer for way in ways[answer]]
 
+    def caption_spellings(
+        self, caption: str, tokens: Sequence[str], centres: np.ndarray | None = None
+    ) -> Scored:
+        words = caption_words(caption)
+        options = self._options(words, tokens)
+        return self._ways([options[word] or [UNKNOWN] for word in words], centres, 1.0)
+
+    def _ways(self, choices: list[list[int]], centres: np.ndarray | None, score: float) -> Scored:
+        if not (choices and all(choices)):
+            return []
+        every = product(*choices) if centres is None else self._nearest(choices, centres)
+        return [(spelling, score) for spelling in islice(every, _MOST_SPELLINGS)]
+
     def _nearest(self, choices: list[list[int]], centres: np.ndarray) -> Iterable[Spelling]:
-        if not all(choices):
-            return
         first, *later = ([n for n in choice if n >= len(self)] or choice for choice in choices)
         for start in first:
             path = [start]
@@ -72,12 +81,6 @@ class Vocabulary:
                     fresh = [fresh[np.hypot(*away.T).argmin()]]
                 path.append(fresh[0])
             yield tuple(path)
-
-    def caption_spellings(self, caption: str, tokens: Sequence[str]) -> Scored:
-        words = caption_words(caption)
-        options = self._options(words, tokens)
-        every = product(*(options[word] or [UNKNOWN] for word in words))
-        return [(spelling, 1.0) for spelling in islice(every, _MOST_SPELLINGS) if spelling]
 
     def say(self, indices: Iterable[int], tokens: Sequence[str]) -> tuple[str, list[int]]:
         """The text up to the end mark, and which tokens were copied into it."""

@@ -33,7 +33,9 @@ def _fasttext(path: str) -> Callable[[str], np.ndarray]:
     except ImportError:
         raise InputError(f"{path}: reading it needs the `fasttext` package.") from None
     except ValueError:
-        raise InputError(f"{path}: not a fastText model. It takes the .bin, not the .vec.") from None
+        raise InputError(
+            f"{path}: not a fastText model. It takes the .bin, not the .vec."
+        ) from None
 
 
 class Language:

@@ -18,6 +18,7 @@ from ml.m4c.transformer import DROPOUT, Layer
 
 _MASKED = -10000.0
 _RELATED = 32
+_POINTER_PRIOR = -3.0  # the logit of one token in twenty
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class PixelM4C(nn.Module):
             self.hints = nn.Sequential(_two_layers(hints, 2 * width, width), nn.LayerNorm(width))
             self.related = _two_layers(layout.RELATION, 2 * _RELATED, _RELATED)
             self.related_query = nn.Linear(width, _RELATED)
+            # Few words are right, and layout is a surer guide than spelling: start out so.
             nn.init.constant_(self.classifier.bias, -math.log(widths.words) - 2)
             for embedding in (self.tokens, *([self.objects] if widths.objects else [])):
                 for part in (embedding.features, embedding.box):
@@ -131,7 +133,7 @@ class PixelM4C(nn.Module):
             last = _rows(given.frames, place.clamp(min=0))
             related = self.related(layout.relation(last[:, :, None], given.frames[:, None]))
             onward = (related @ self.related_query(decoded)[..., None]).squeeze(3)
-            pointer = pointer + onward * (place >= 0)[:, :, None] - 3
+            pointer = pointer + onward * (place >= 0)[:, :, None] + _POINTER_PRIOR
         pointer = pointer.masked_fill(~given.mask[:, None, given.tokens], _MASKED)
         return torch.cat([self.classifier(decoded).float(), pointer], dim=2)
 

@@ -1,8 +1,39 @@
 """PixelM4C's sizes and schedules. No torch here: pages read this too."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from ml.presets import Schedule
+
+type Source = Literal["spotter", "annotations", "external"]
+type Looks = Literal["lh", "fc7", "detector", "none"]
+
+SOURCES: dict[str, str] = {
+    "spotter": "Spotter",
+    "external": "External OCR",
+    "annotations": "Annotations",
+}
+LOOKS: dict[str, str] = {
+    "lh": "the spotter's last hidden state",
+    "fc7": "the spotter's fc7",
+    "detector": "the object detector's features",
+    "none": "none",
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A row of the paper's Table 6."""
+
+    source: Source = "spotter"  # of the tokens
+    looks: Looks = "lh"  # a token's appearance
+    tokens: int = 200
+    tuned: bool = False  # whether the spotter goes on learning
+    captioning: bool = False
+
+    @property
+    def steps(self) -> int:
+        return 30 if self.captioning else 12
 
 
 @dataclass(frozen=True)
@@ -24,6 +55,7 @@ class M4CPreset:
     size: M4CSize
     answering: Schedule
     captioning: Schedule
+    tuning_batch: int  # in place of the schedule's, when every photo goes through the spotter
     text_dropout: float = 0.0  # the chance that a token's word vector and PHOC are hidden
 
 
@@ -48,6 +80,7 @@ _SMALL = M4CPreset(
     ),
     answering=_SCHEDULE,
     captioning=replace(_SCHEDULE, max_epochs=100),
+    tuning_batch=4,
     text_dropout=0.2,
 )
 _SMOKE = replace(_SCHEDULE, steps=20, batch=8, warmup_steps=5)
@@ -61,8 +94,8 @@ _PAPER = Schedule(
     max_gradient_norm=0.25,
 )
 
-M4C_PRESETS = {
-    "smoke": M4CPreset(replace(_SMALL.size, object_side=128), _SMOKE, _SMOKE),
+PRESETS = {
+    "smoke": M4CPreset(replace(_SMALL.size, object_side=128), _SMOKE, _SMOKE, tuning_batch=2),
     "small": _SMALL,
     "paper": M4CPreset(
         size=M4CSize(
@@ -76,5 +109,6 @@ M4C_PRESETS = {
         ),
         answering=_PAPER,
         captioning=replace(_PAPER, steps=12_000, drops=(10_000, 11_000)),
+        tuning_batch=_PAPER.batch,
     ),
 }

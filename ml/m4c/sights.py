@@ -32,13 +32,22 @@ class Subject:
 
 
 @dataclass(frozen=True)
+class Parts:
+    train: Sequence[Subject]
+    val: Sequence[Subject]
+    test: Sequence[Subject]
+    extra: Sequence[Subject] = ()  # from another dataset, to train on
+
+
+@dataclass(frozen=True)
 class Sight:
     """Features are float16. Boxes are left, top, right, bottom, as fractions of the image."""
 
     subject: Subject
-    words: Sequence[Word]
+    words: Sequence[Word]  # as many as the network takes
     appearance: np.ndarray  # (T, features)
     objects: np.ndarray  # (O, 4 + features), each box first
+    every_word: Sequence[Word]
 
     @cached_property
     def tokens(self) -> list[str]:

@@ -1,124 +1,137 @@
-"""Train PixelM4C on a frozen spotter and score it."""
+"""Train PixelM4C or its captioner, and score it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
-from itertools import batched
-from statistics import fmean
+from pathlib import Path
 
+import numpy as np
 import torch
 
-from ml import device, loop, weights
-from ml.data import Outcome, Scene, Splits, Watcher
-from ml.m4c import batches, sights
-from ml.m4c.answers import Vocabulary
-from ml.m4c.batches import Example
-from ml.m4c.language import Language
-from ml.m4c.model import PixelM4C
-from ml.m4c.presets import M4CPreset
-from ml.spotter.model import Spotter
-from textocr.errors import InputError
-from textocr.metrics import vqa
-from textocr.probe import reading_probe
+from ml import device, loop
+from ml.data import Outcome, Watcher
+from ml.m4c import batches, examination, syllabus
+from ml.m4c.answers import Scored
+from ml.m4c.batches import Batch, Prompt
+from ml.m4c.eyes import Eyes
+from ml.m4c.language import fasttext_configured
+from ml.m4c.objects import detector_configured
+from ml.m4c.presets import LOOKS, SOURCES, M4CPreset, Setup
+from ml.m4c.reader import Reader
+from ml.m4c.sights import Parts, Sight
+from textocr.metrics import captions
 
-_AT_ONCE = 64
-_EXAMPLES = 24
+type Lesson = tuple[Prompt, Scored]
+
+_PRETRAINED = {"question.": 0.1, "object_fc7.": 0.1}
 
 
 def train_pixelm4c(
-    splits: Splits, spotter_weights: bytes, preset: M4CPreset, seed: int, watcher: Watcher
+    parts: Parts,
+    setup: Setup,
+    preset: M4CPreset,
+    *,
+    spotter: bytes | None = None,
+    cache: Path | None = None,
+    seed: int = 0,
+    watcher: Watcher,
 ) -> Outcome:
-    """Without people's questions to both train and test on, the reading probe is used."""
-    parts = (splits.train, splits.val, splits.test)
-    train, val, test = (_asked(part, generated=False) for part in parts)
-    if generated := not (train and test):
-        train, val, test = (_asked(part, generated=True) for part in parts)
-    if not (train and test):
-        part = "test" if train else "training"
-        raise InputError(f"The {part} images have no questions, and no word to ask about.")
+    if setup.captioning:
+        captions.programs()  # refuses now, and not after the training
+    course = syllabus.syllabus(parts, captioning=setup.captioning)
+    reader, lessons = prepare(course, setup, preset, spotter, cache, seed, watcher)
+    validation = reader.eyes.see(course.val, setup.source, watcher)
 
+    def validate() -> float:
+        return examination.mark(examination.sit(reader, validation), captioning=setup.captioning)
+
+    schedule = preset.captioning if setup.captioning else preset.answering
+    factors = {f"answerer.{name}": f for name, f in _PRETRAINED.items()} | {"spotter.": 0.1}
+    # A question that cannot be answered adds nothing to the loss.
+    answerable = [lesson for lesson in lessons if lesson[1]]
     torch.manual_seed(seed)
-    spotter, language = Spotter.parse(spotter_weights), Language(preset.language_model)
-    scenes = list({scene.key: scene for scene in (*train, *val, *test)}.values())
-    seen = sights.see(scenes, spotter, language, preset, watcher)
-    answers = [(a, seen[s.key].tokens) for s in train for q in s.questions for a in q.answers]
-    # The probe measures reading: an answer that can be copied must not be there to recite.
-    vocabulary = Vocabulary.of(
-        answer for answer, tokens in answers if not (generated and vqa.clean(answer) in tokens)
-    )
-    learning, validation, exam = (
-        _examples(part, seen, language, vocabulary) for part in (train, val, test)
-    )
-
-    model = PixelM4C(preset, language, spotter.size.state, len(vocabulary))
     tally = loop.train(
-        model,
-        # A question that cannot be answered adds nothing to the loss.
-        [example for example in learning if example.spellings] or learning,
-        partial(batches.training_batch, len(vocabulary)),
-        preset.schedule,
+        reader.network,
+        answerable or lessons,
+        partial(make_batch, reader, preset.text_dropout),
+        replace(schedule, batch=preset.tuning_batch) if setup.tuned else schedule,
         seed=seed,
         watcher=watcher,
-        rate_factors={"question.": 0.1, "object_fc7.": 0.1},
-        validate=(lambda: fmean(_sit(model, vocabulary, validation)[1])) if validation else None,
+        rate_factors=factors if setup.tuned else _PRETRAINED,
+        likeness=lambda lesson: len(lesson[0].sight.words),
+        validate=validate if validation else None,
     )
-    said, scores = _sit(model, vocabulary, exam)
-
-    copied = fmean(vqa.clean(answer) in tokens for answer, tokens in answers)
+    found = examination.examine(reader, course, watcher)
+    what = "captions" if setup.captioning else "questions"
+    scored = sum(len(subject.questions) for subject in course.exam)
     facts = {
+        "Images": f"{len(course.train):,} to train on, {len(course.val):,} to choose a checkpoint, "
+        f"{len(course.exam):,} to score",
+        f"Training {what}": f"{len(lessons):,}, of which {len(answerable):,} can be spelt",
+        **({} if setup.captioning else {"Scored questions": f"{scored:,}"}),
+        **_facts(reader),
         "Device": device.describe(),
         "Steps": tally.describe(),
-        "Test questions": f"{len(exam):,}",
-        "Training questions": f"{len(learning):,}",
-        "Training answers that the spotter read": f"{copied:.0%}",
-        "Question encoder": f"{preset.language_model}, first three layers",
-        "Word vectors": "that model's word pieces, standing in for fastText",
-        "Objects": f"{sights.DETECTOR}, standing in for the Visual Genome detector",
     }
-    shown = list(zip(exam, said, scores, strict=True))[:: max(1, len(exam) // _EXAMPLES)]
-    examples = [
-        {"image": e.image, **asdict(e.question), "said": answer, "score": score}
-        for e, answer, score in shown[:_EXAMPLES]
-    ]
-    about = {"preset": asdict(preset), "vocabulary": vocabulary.words}
-    metrics = {"accuracy": fmean(scores), "questions": "generated" if generated else "people"}
-    return Outcome(weights.dump(model.state_dict(), about), metrics, facts, examples)
+    return Outcome(reader.dump(), found.metrics, facts, found.examples, found.report, found.files)
 
 
-def _asked(scenes: Sequence[Scene], *, generated: bool) -> list[Scene]:
-    """The scenes that have answered questions, with only those."""
-    asked = []
-    for scene in scenes:
-        questions = reading_probe(scene.words) if generated else scene.questions
-        if answered := [question for question in questions if question.answers]:
-            asked.append(replace(scene, questions=answered))
-    return asked
+def prepare(
+    course: syllabus.Syllabus,
+    setup: Setup,
+    preset: M4CPreset,
+    spotter: bytes | None,
+    cache: Path | None,
+    seed: int,
+    watcher: Watcher,
+) -> tuple[Reader, list[Lesson]]:
+    """An untrained reader, and what it is to learn. Each photo is looked at here, once."""
+    size, few = preset.size, preset.size.few_examples
+    detector = detector_configured() if any(subject.photo for subject in course.train) else ""
+    eyes = Eyes(size, setup, spotter, detector, cache)
+    sights = eyes.see(course.train, setup.source, watcher)
+    vocabulary = syllabus.vocabulary(sights, course, few_examples=few)
+    torch.manual_seed(seed)
+    reader = Reader(size, setup, eyes, vocabulary, fasttext_configured())
+    return reader, syllabus.lessons(
+        sights, vocabulary, captioning=setup.captioning, few_examples=few
+    )
 
 
-def _examples(
-    scenes: list[Scene], seen: dict[str, sights.Sight], language: Language, vocabulary: Vocabulary
-) -> list[Example]:
-    return [
-        Example(
-            scene.key,
-            question,
-            language.pieces(question.text),
-            seen[scene.key],
-            vocabulary.spellings(question.answers, seen[scene.key].tokens),
-        )
-        for scene in scenes
-        for question in scene.questions
-    ]
+def make_batch(
+    reader: Reader, text_dropout: float, lessons: Sequence[Lesson], rng: np.random.Generator
+) -> Batch | tuple[Batch, list[Sight]]:
+    prompts = [prompt for prompt, _ in lessons]
+    inputs = batches.inputs(prompts, reader.language)
+    inputs.texts.numpy()[rng.random(inputs.token_mask.shape) < text_dropout] = 0
+    batch = batches.training_batch(inputs, [ways for _, ways in lessons], reader.setup.steps, rng)
+    return (batch, [prompt.sight for prompt in prompts]) if reader.tuned else batch
 
 
-def _sit(
-    model: PixelM4C, vocabulary: Vocabulary, examples: list[Example]
-) -> tuple[list[str], list[float]]:
-    """The model's answers, and the accuracy of each."""
-    said: list[str] = []
-    for group in batched(examples, _AT_ONCE):
-        inputs = batches.inputs(group)
-        with device.mixed_precision():
-            outputs = model.answer(inputs).tolist()
-        said += map(vocabulary.say, outputs, (example.sight.tokens for example in group))
-    return said, list(map(vqa.accuracy, said, (e.question.answers for e in examples)))
+def _facts(reader: Reader) -> dict[str, str]:
+    setup, size, eyes = reader.setup, reader.size, reader.eyes
+    name = "External OCR (the pre-labeller, standing in for Rosetta)"
+    facts = {
+        "Tokens": f"{name if setup.source == 'external' else SOURCES[setup.source]}, "
+        f"at most {setup.tokens}",
+        "Appearance": LOOKS[setup.looks],
+        "Objects": f"{eyes.detector_name}, standing in for the Visual Genome detector"
+        if eyes.detector_name
+        else "none, as there are no photos",
+        "Question encoder": f"{size.language_model}, first three layers"
+        + (", frozen" if size.few_examples else ""),
+        "Word vectors": f"fastText, {Path(reader.language.fasttext).name}"
+        if reader.language.fasttext
+        else "that model's word pieces, standing in for fastText",
+        "Vocabulary": f"{len(reader.vocabulary):,} entries",
+    }
+    if size.few_examples:
+        facts["Layout features"] = "yes, which the paper's model does not have"
+    if eyes.spotter:
+        state = "frozen"
+        if reader.tuned:
+            pairs = zip(eyes.spotter.parameters(), reader.tuned.spotter.parameters(), strict=True)
+            changed = [not before.equal(after) for before, after in pairs]
+            state = f"tuned; gradients changed {sum(changed)} of its {len(changed)} weight tensors"
+        facts["Spotter"] = f"{36 if eyes.spotter.alphabet.fold_case else 240} characters, {state}"
+    return facts

@@ -15,4 +15,6 @@ class RunsConfig(AppConfig):
     name = "ml.runs"
 
     def ready(self) -> None:
+        import ml.runs.answering.tasks  # noqa: F401  (registers its table and its task)
+
         export_ready.connect(_train_if_asked)

@@ -1,6 +1,6 @@
 """The options that every run has."""
 
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -17,6 +17,10 @@ class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     seed: int = Field(0, ge=0, lt=2**31)
+
+    def fitted(self, export: Export, model: str) -> Self:
+        """With the defaults that depend on the export or the model filled in."""
+        return self
 
     def spotter_options(self) -> dict[str, Any] | None:
         """What the spotter that this run reads through must have been given; None needs none."""

@@ -41,6 +41,7 @@ def runs_queue(
     runs: list[Run] = []
 
     def queue(model: str, given: Options) -> Run:
+        given = given.fitted(export, model)
         wanted = given.spotter_options()
         run = export.runs.create(
             project_id=export.project_id,

@@ -68,11 +68,11 @@ def write_splits(out: Output, asked: dict[str, list[Record]]) -> None:
         )
 
 
-def _id(record: Record, question: Question, used: set[int]) -> int:
+def question_id(key: str, question: Question, used: set[int]) -> int:
     """The one given or, if there is none or it is taken, one that is the same in every version."""
     number = question.id
     if number is None or number in used:
-        number = int(hashlib.sha256(f"{record.key} {question.text}".encode()).hexdigest()[:12], 16)
+        number = int(hashlib.sha256(f"{key} {question.text}".encode()).hexdigest()[:12], 16)
     while number in used:
         number += 1
     used.add(number)
@@ -83,7 +83,7 @@ def _entries(records: Iterable[Record], used: set[int]) -> Iterator[dict[str, An
     for record in records:
         for question in record.questions:
             yield {
-                "question_id": _id(record, question, used),
+                "question_id": question_id(record.key, question, used),
                 "question": question.text,
                 "question_tokens": tokens(question.text),
                 **({"answers": question.answers} if question.answers else {}),

@@ -2,15 +2,23 @@ from ml.data import Outcome, Watcher
 from ml.m4c.presets import PRESETS
 from ml.m4c.training import train_pixelm4c
 from ml.runs.answering.options import Options
+from ml.runs.answering.subjects import cache_folder, run_parts
 from ml.runs.files import read
 from ml.runs.models import Run
-from ml.runs.scenes import export_splits, splits_facts
 
 
 def train(run: Run, options: Options, watcher: Watcher) -> Outcome:
-    assert run.spotter
-    weights = read(run.spotter.weights_file)
-    splits = export_splits(run)
-    outcome = train_pixelm4c(splits, weights, PRESETS[run.preset], run.seed, watcher)
-    outcome.facts = splits_facts(splits) | outcome.facts
+    parts = run_parts(run, options)
+    outcome = train_pixelm4c(
+        parts,
+        options.setup(run),
+        PRESETS[run.preset],
+        spotter=read(run.spotter.weights_file) if run.spotter else None,
+        cache=cache_folder(),
+        seed=run.seed,
+        watcher=watcher,
+    )
+    if options.extra:
+        count = sum(len(subject.questions) for subject in parts.extra)
+        outcome.facts["Extra data"] = f"{count:,} questions of {options.extra}"
     return outcome
