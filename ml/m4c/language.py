@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +28,7 @@ def _fasttext(path: str) -> Callable[[str], np.ndarray]:
     if not Path(path).is_file():
         raise InputError(f"{path}: no such file of fastText vectors; see TEXTOCR_FASTTEXT.")
     try:
-        import fasttext
-
-        return fasttext.load_model(path).get_word_vector
+        return import_module("fasttext").load_model(path).get_word_vector
     except ImportError:
         raise InputError(f"{path}: reading it needs the `fasttext` package.") from None
     except ValueError:

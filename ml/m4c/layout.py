@@ -78,8 +78,8 @@ def _closeness(of: np.ndarray) -> np.ndarray:
     in_line = abs(away.imag) < height[:, None] / 2
     beside = np.exp(-gap_along.clip(min=0) - unlike) * in_line
     stacked = np.exp(-gap_across.clip(min=0) - gap_along.clip(min=0) - unlike) * ~in_line
-    sides = beside * (away.real > 0), beside * (away.real < 0)
-    sides += stacked * (away.imag > 0), stacked * (away.imag < 0)
+    sides = [beside * (away.real > 0), beside * (away.real < 0)]
+    sides += [stacked * (away.imag > 0), stacked * (away.imag < 0)]
     return np.stack([side.max(axis=1) for side in sides], axis=1)
 
 

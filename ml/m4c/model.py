@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 import torch.nn.functional as F
@@ -41,10 +41,13 @@ class Embedded(NamedTuple):
 class _Located(nn.Module):
     """Embeds things that have features and a box."""
 
-    def __init__(self, features: int, width: int) -> None:
+    def __init__(self, features: int, width: int, gain: float) -> None:
         super().__init__()
-        self.features = nn.Sequential(nn.Linear(features, width), nn.LayerNorm(width))
-        self.box = nn.Sequential(nn.Linear(4, width), nn.LayerNorm(width))
+        norms = nn.LayerNorm(width), nn.LayerNorm(width)
+        for norm in norms:
+            nn.init.constant_(norm.weight, gain)
+        self.features = nn.Sequential(nn.Linear(features, width), norms[0])
+        self.box = nn.Sequential(nn.Linear(4, width), norms[1])
 
     def forward(self, features: Tensor, boxes: Tensor) -> Tensor:
         return F.dropout(self.features(features) + self.box(boxes), DROPOUT, self.training)
@@ -65,10 +68,11 @@ class PixelM4C(nn.Module):
         self.size, self.widths, width = size, widths, size.width
         self.question = language.encoder.requires_grad_(not size.few_examples)
         self.narrow = nn.Identity() if language.width == width else nn.Linear(language.width, width)
+        gain = 0.3 if size.few_examples else 1.0  # there, layout is a surer guide than features
         if widths.objects:
             self.object_fc7 = nn.Linear(widths.objects, widths.objects)
-            self.objects = _Located(widths.objects, width)
-        self.tokens = _Located(language.token_width + widths.appearance, width)
+            self.objects = _Located(widths.objects, width, gain)
+        self.tokens = _Located(language.token_width + widths.appearance, width, gain)
         self.layers = nn.ModuleList(
             Layer(width, size.heads, 0 if size.few_examples else DROPOUT)
             for _ in range(size.layers)
@@ -82,14 +86,11 @@ class PixelM4C(nn.Module):
             self.hints = nn.Sequential(_two_layers(hints, 2 * width, width), nn.LayerNorm(width))
             self.related = _two_layers(layout.RELATION, 2 * _RELATED, _RELATED)
             self.related_query = nn.Linear(width, _RELATED)
-            # Few words are right, and layout is a surer guide than spelling: start out so.
+            # It starts out knowing that few words are right.
             nn.init.constant_(self.classifier.bias, -math.log(widths.words) - 2)
-            for embedding in (self.tokens, *([self.objects] if widths.objects else [])):
-                for part in (embedding.features, embedding.box):
-                    nn.init.constant_(part[1].weight, 0.3)
         self.to(device.DEVICE)
 
-    def train(self, mode: bool = True) -> "PixelM4C":
+    def train(self, mode: bool = True) -> Self:
         super().train(mode)
         self.question.train(mode and not self.size.few_examples)
         return self

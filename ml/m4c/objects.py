@@ -41,7 +41,7 @@ class Detector:
 
     def look(self, scenes: list[Scene]) -> list[Seen]:
         """`objects`, surest first, each its box and features; and `detector`, under each word."""
-        seen = {}
+        seen: dict[int, Seen] = {}
         for shape in {self._shape(scene) for scene in scenes}:
             alike = [n for n, scene in enumerate(scenes) if self._shape(scene) == shape]
             seen.update(zip(alike, self._look([scenes[n] for n in alike], shape), strict=True))

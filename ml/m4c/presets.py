@@ -1,5 +1,6 @@
 """PixelM4C's sizes and schedules. No torch here: pages read this too."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -57,16 +58,24 @@ class M4CPreset:
     captioning: Schedule
     tuning_batch: int  # in place of the schedule's, when every photo goes through the spotter
     text_dropout: float = 0.0  # the chance that a token's word vector and PHOC are hidden
+    fewest_steps: int = 0  # on a small export, however many epochs that makes
+
+    def schedule(self, setup: Setup, examples: int) -> Schedule:
+        given = self.captioning if setup.captioning else self.answering
+        in_epochs = math.ceil(examples / given.batch) * (given.max_epochs or given.steps)
+        steps = min(given.steps, max(self.fewest_steps, in_epochs))
+        batch = self.tuning_batch if setup.tuned else given.batch
+        return replace(given, steps=steps, batch=batch, max_epochs=None)
 
 
 _SCHEDULE = Schedule(
-    steps=1500,
+    steps=10_000,
     batch=32,
     rate=1e-3,
     weight_decay=0.05,
     warmup_steps=60,
     max_gradient_norm=1,
-    max_epochs=30,
+    max_epochs=12,
 )
 _SMALL = M4CPreset(
     size=M4CSize(
@@ -79,9 +88,10 @@ _SMALL = M4CPreset(
         few_examples=True,
     ),
     answering=_SCHEDULE,
-    captioning=replace(_SCHEDULE, max_epochs=100),
+    captioning=_SCHEDULE,
     tuning_batch=4,
     text_dropout=0.2,
+    fewest_steps=700,
 )
 _SMOKE = replace(_SCHEDULE, steps=20, batch=8, warmup_steps=5)
 _PAPER = Schedule(

@@ -1,7 +1,6 @@
 """Train PixelM4C or its captioner, and score it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -45,7 +44,6 @@ def train_pixelm4c(
     def validate() -> float:
         return examination.mark(examination.sit(reader, validation), captioning=setup.captioning)
 
-    schedule = preset.captioning if setup.captioning else preset.answering
     factors = {f"answerer.{name}": f for name, f in _PRETRAINED.items()} | {"spotter.": 0.1}
     # A question that cannot be answered adds nothing to the loss.
     answerable = [lesson for lesson in lessons if lesson[1]]
@@ -54,7 +52,7 @@ def train_pixelm4c(
         reader.network,
         answerable or lessons,
         partial(make_batch, reader, preset.text_dropout),
-        replace(schedule, batch=preset.tuning_batch) if setup.tuned else schedule,
+        preset.schedule(setup, len(answerable)),
         seed=seed,
         watcher=watcher,
         rate_factors=factors if setup.tuned else _PRETRAINED,

@@ -43,8 +43,9 @@ class Layer(nn.Module):
             memory = projected[1:]
         else:
             memory[:, :, :, at : at + x.shape[1]] = projected[1:]
+        dropout = self.attention_dropout * self.training
         attended = F.scaled_dot_product_attention(
-            projected[0], *memory, visible[:, None], self.attention_dropout * self.training
+            projected[0], memory[0], memory[1], visible[:, None], dropout
         )
         x = self.attention_norm(x + self.dropout(self.merge(attended.transpose(1, 2).flatten(2))))
         return self.feed_norm(x + self.dropout(self.feed(x))), memory

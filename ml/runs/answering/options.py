@@ -61,8 +61,9 @@ class Options(options.Options):
         if "train" not in splits or len(splits) < 2:
             raise Conflict(
                 "untrainable",
-                f"Version {run.export.number} has images only in {', '.join(splits) or 'no split'}. "
-                "A run needs some to train on and others to be scored on.",
+                f"Version {run.export.number} has no usable image in its "
+                f"{'test' if 'train' in splits else 'train'} split. A run needs some to train on "
+                "and others to be scored on.",
             )
         if self.extra:
             self._check_extra(self.extra_project(run.created_by), run)
