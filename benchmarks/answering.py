@@ -57,7 +57,7 @@ def textvqa(textocr: Installation) -> dict[str, Any]:
 
 
 def probe(textocr: Installation) -> dict[str, Any]:
-    """The reading probe on Total-Text's test photos, with objects and no spotter. The aim is 0.8."""
+    """The reading probe on Total-Text's test photos, with objects but no spotter. Aim: 0.8."""
     data = SAMPLES / "total-text"
     # With the test split over its share, the training photos divide into train and val.
     for part, split in (("test", "test"), ("train", "")):

@@ -35,7 +35,7 @@ def frames(words: Sequence[Word]) -> np.ndarray:
     """(T, FRAME) in pixels: the upright box; then centre, direction, length and height as read."""
     rows = np.zeros((len(words), FRAME), np.float32)
     for row, word in zip(rows, words, strict=True):
-        points = np.array(word.points).view(complex)
+        points = np.array(word.points, float).view(complex)
         along = points[max(1, len(points) // 2 - 1)] - points[0]
         along = along / abs(along) if along else 1 + 0j
         turned = points / along

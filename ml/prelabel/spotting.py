@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ml.prelabel import ink
 from ml.prelabel.ctc import Frames
 from ml.prelabel.lines import Line, lines_in
