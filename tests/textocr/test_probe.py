@@ -1,5 +1,5 @@
 from tests.scenes import box
-from textocr.probe import reading_probe
+from textocr.probe import caption_probe, reading_probe
 from textocr.word import Word
 
 BIG, LEFT, RIGHT = box(0, 0, 200, 60), box(0, 70, 90, 100), box(210, 70, 260, 100)
@@ -37,3 +37,9 @@ def test_a_repeated_word_is_not_used_to_point():
     questions = asked(Word(BIG, "sale"), Word(LEFT, "open"), Word(RIGHT, "SALE"))
     assert "which word is above open?" in questions
     assert not any("sale" in question.lower() for question in questions)
+
+
+def test_a_caption_quotes_the_largest_word_and_its_neighbours():
+    words = [Word(BIG, "HOTEL"), Word(LEFT, "open"), Word(box(210, 10, 260, 50), "24")]
+    assert caption_probe(words) == ["a sign that says HOTEL followed by 24 with open below it"]
+    assert caption_probe([Word(BIG, "JOE'S"), Word(LEFT, "open")]) == caption_probe([]) == []

@@ -25,9 +25,11 @@ def print_scores(kind: str, truth: Path, predictions: Path, *, as_json: bool) ->
     result = _SCORERS[kind](truth, predictions)
     if missing := result["missing"]:
         what = "questions" if kind in ("vqa", "anls") else "images"
-        print(f"{predictions}: nothing for {missing:,} {what}; counted as wrong.", file=sys.stderr)
+        print(f"{predictions}: nothing for {missing:,} of the {what}.", file=sys.stderr)
     if unknown := result.get("unknown"):
-        print(f"{truth}: lacks {unknown:,} predicted images; counted as wrong.", file=sys.stderr)
+        print(f"{truth}: lacks {unknown:,} of the predicted images.", file=sys.stderr)
+    if missing or unknown:
+        print("Those are counted as wrong.", file=sys.stderr)
     if as_json:
         output.print_json(result)
         return

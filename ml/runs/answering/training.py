@@ -20,5 +20,5 @@ def train(run: Run, options: Options, watcher: Watcher) -> Outcome:
     )
     if options.extra:
         count = sum(len(subject.questions) for subject in parts.extra)
-        outcome.facts["Extra data"] = f"{count:,} questions of {options.extra}"
+        outcome.facts["Extra data"] = f"{count:,} of {options.extra}'s questions"
     return outcome
