@@ -72,6 +72,12 @@ def test_a_repeated_answer_counts_again_and_a_missing_one_is_wrong(saved):
     assert files.score_vqa(*saved(ASKED, said)) == {"accuracy": 0.5, "predictions": 3, "missing": 1}
 
 
+def test_accents_and_ids_may_be_saved_either_way(saved):
+    truth = {"data": [{"question_id": 7, "answers": ["caf\u00e9"]}]}
+    said = [{"question_id": 7.0, "answer": "cafe\u0301"}]
+    assert files.score_vqa(*saved(truth, said))["accuracy"] == 1
+
+
 def test_captions_agree_with_the_reference_whatever_breaks_their_lines(saved):
     reference = fixture("captions")
     cases = list(enumerate(reference["cases"]))

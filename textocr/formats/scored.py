@@ -4,46 +4,57 @@ An import leaves a bad entry out and says so. Here that would change the score, 
 file. Only the fields that a score uses are needed, and nothing is rounded or merged.
 """
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, FiniteFloat
+from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat
 
 from textocr.errors import InputError
 from textocr.formats import documents, sources
 from textocr.metrics.bounds import Tokens
 from textocr.word import Legibility, Word
 
-type Id = Annotated[str, Field(min_length=1)]
+
+def _whole(value: object) -> object:
+    """A table with a gap in a column writes its ids as 7.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+_composed = partial(unicodedata.normalize, "NFC")  # macOS may save é as two characters
+
+type Id = Annotated[str, BeforeValidator(_whole), Field(min_length=1)]
+type Text = Annotated[str, AfterValidator(_composed)]
 
 
 class _Asked(documents.Entry):
     question_id: Id
-    answers: list[str] = []
+    answers: list[Text] = []
 
 
 class _Answer(documents.Entry):
     question_id: Id
-    answer: str
+    answer: Text
 
 
 class _Captioned(documents.Entry):
     image_id: Id
-    caption_str: str = ""
-    reference_strs: list[str] = []
+    caption_str: Text = ""
+    reference_strs: list[Text] = []
 
 
 class _Caption(documents.Entry):
     image_id: Id
-    caption: str
+    caption: Text
 
 
 class _Outline(documents.Entry):
     image_id: Id
     points: list[FiniteFloat] = Field(min_length=6)
-    utf8_string: str = ""
+    utf8_string: Text = ""
     legibility: Legibility | None = None
 
 
@@ -142,12 +153,14 @@ def _outlines(document: Any, *, truth: bool) -> dict[str, list[Word]]:
         unread = not text.strip() or (text == "." and entry.legibility != Legibility.LEGIBLE)
         legibility = Legibility.ILLEGIBLE if truth and unread else Legibility.LEGIBLE
         found.setdefault(entry.image_id, []).append(Word(tuple(entry.points), text, legibility))
+    if truth and entries and not any("utf8_string" in entry for entry in entries.values()):
+        raise InputError("no word has a `utf8_string`, so none would count")
     return found
 
 
 class _Read(documents.Entry):
     points: list[FiniteFloat] = Field(min_length=6)
-    text: str
+    text: Text
 
 
 def tokens(path: Path) -> dict[str, Tokens]:
@@ -168,7 +181,7 @@ def tokens(path: Path) -> dict[str, Tokens]:
 
 def _tokens(name: str, read: list[Any]) -> Tokens:
     if all(isinstance(token, str) for token in read):
-        return Tokens(read, None if read else ())
+        return Tokens(list(map(_composed, read)), None if read else ())
     entries = _checked(_Read, f"{name}, token", enumerate(read, start=1))
     return Tokens.of(Word(tuple(entry.points), entry.text) for entry in entries)
 
@@ -176,6 +189,6 @@ def _tokens(name: str, read: list[Any]) -> Tokens:
 def vocabulary(path: Path) -> list[str]:
     """A word to a line."""
     with opened(path) as text:
-        if not (words := [line.strip() for line in text.splitlines() if line.strip()]):
+        if not (words := [line.strip() for line in _composed(text).splitlines() if line.strip()]):
             raise InputError("holds no word")
         return words

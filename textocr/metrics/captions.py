@@ -4,6 +4,7 @@ Its own wrappers of the Java programs write into its installed folder, and one o
 parser, so the programs are started from here.
 """
 
+import logging
 import os
 import shutil
 import subprocess
@@ -27,6 +28,7 @@ NAMES = {
 }
 _DROPPED = frozenset(["''", "'", "``", "`", ".", "?", "!", ",", ":", "-", "--", "...", ";"])
 _PARSER_JARS = ("stanford-corenlp-3.6.0.jar", "stanford-corenlp-3.6.0-models.jar")
+_log = logging.getLogger(__name__)
 
 type References = Sequence[Sequence[str]]
 
@@ -80,7 +82,7 @@ def bleu4(said: Sequence[str], references: References) -> float:
 
 
 def score(said: Sequence[str], references: References) -> dict[str, float | None]:
-    """Each of `NAMES`, for one caption an image. SPICE is None where its parser is missing."""
+    """Each of `NAMES`, for one caption an image. SPICE is None where it cannot be run."""
     said, references = _tokenised(said, references)
     from pycocoevalcap.cider.cider import Cider
     from pycocoevalcap.rouge.rouge import Rouge
@@ -116,7 +118,7 @@ def _spice(said: Sequence[str], references: References) -> float | None:
     parser = [Path(given or home / "lib", name) for name in _PARSER_JARS]
     if missing := [jar for jar in parser if not jar.is_file()]:
         if given:
-            raise InputError(f"{missing[0]}: no such file, and TEXTOCR_SPICE_PARSER names it.")
+            _log.warning("SPICE is not computed: there is no %s", missing[0])
         return None
     pairs = enumerate(zip(said, references, strict=True))
     entries = [{"image_id": n, "test": one, "refs": list(group)} for n, (one, group) in pairs]
@@ -125,6 +127,10 @@ def _spice(said: Sequence[str], references: References) -> float | None:
         asked.write_bytes(orjson.dumps(entries))
         jars = os.pathsep.join(map(str, [home / "spice-1.0.jar", *parser]))
         program = "edu.anu.spice.SpiceScorer", asked, "-out", answered, "-silent"
-        _java("SPICE", "-Xmx8G", "-cp", jars, *program)
+        try:
+            _java("SPICE", "-Xmx8G", "-cp", jars, *program)
+        except InputError as error:
+            _log.warning("%s", error)  # the other scores, or a whole training, still stand
+            return None
         results = orjson.loads(answered.read_bytes())
     return fmean(result["scores"]["All"]["f"] or 0.0 for result in results)
