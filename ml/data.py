@@ -23,6 +23,8 @@ class Scene:
     words: Sequence[Word]
     questions: Sequence[Question] = ()
     captions: Sequence[str] = ()
+    # For each word, where it is known, the (characters, 4, 2) corners of its characters.
+    characters: Sequence[NDArray[np.float32]] = ()
 
     @property
     def aspect(self) -> float:
@@ -57,6 +59,12 @@ class Watcher:
 
     def losses(self, step: int, losses: dict[str, float]) -> None:
         """The mean of each loss since the last call."""
+
+    def validated(self, step: int, score: float) -> None:
+        pass
+
+    def time_left(self, seconds: float) -> None:
+        """Of the training; said at every step."""
 
     def save_checkpoint(self, checkpoint: bytes) -> None:
         pass

@@ -1,0 +1,1 @@
+"""Generated text: word crops, and scenes in the manner of SynthText."""
