@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import batched
 
 import cv2
 import torch
@@ -14,10 +15,19 @@ _LOADERS = min(len(os.sched_getaffinity(0)), 8)
 
 # OpenCV's own threads would only compete with torch's.
 cv2.setNumThreads(0)
+if ON_GPU:
+    torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
 
 
 def describe() -> str:
     return torch.cuda.get_device_name() if ON_GPU else f"CPU, {torch.get_num_threads()} threads"
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    # On a CPU, torch raises a plain RuntimeError.
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(
+        error
+    )
 
 
 def mixed_precision() -> torch.autocast:
@@ -45,13 +55,16 @@ def send(tensor: torch.Tensor) -> torch.Tensor:
 
 
 def prefetch[Batch](make: Callable[[int], Batch], numbers: range) -> Iterator[Batch]:
-    """`make(n)` for each number, in order; made ahead, if a GPU would otherwise wait.
+    """`make(n)` for each number, in order: ahead of a GPU, and on a CPU with all its cores.
 
     Threads are enough, as decoding and warping release the interpreter's lock. Unlike processes
     they need no shared memory, of which containers have little.
     """
     if not ON_GPU:
-        yield from map(make, numbers)
+        # In bursts: a loader that ran beside torch's threads would stall them at every barrier.
+        with ThreadPoolExecutor(cores := torch.get_num_threads()) as threads:
+            for burst in batched(numbers, 2 * cores):
+                yield from list(threads.map(make, burst))
         return
     with ThreadPoolExecutor(_LOADERS) as threads:
         ahead: deque[Future[Batch]] = deque()

@@ -1,4 +1,4 @@
-"""Scenes to tensors: resizing, augmentation and training targets."""
+"""Scenes to tensors: pictures and training targets."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,13 +12,16 @@ from torch import Tensor
 from ml import device
 from ml.data import Pixels, Scene
 from ml.presets import SpotterPreset
+from ml.recognisers.features import HEIGHT, SIZE, WIDTH
 from ml.spotter.alphabet import STEPS, Alphabet
-from ml.spotter.decoder import PADDING
-from ml.spotter.regions import Outline, Regions
+from ml.spotter.augmentation import View, view
+from ml.spotter.bands import Bands
+from ml.spotter.outlines import bands_of_labels
+from ml.spotter.regions import Regions
 from ml.spotter.segmentation import BACKGROUND, IGNORE, TEXT
+from ml.synthetic import crops as generated
 from textocr import geometry
 
-_LONG_SIDE = 2333
 _SHRINK = 1 - 0.4**2
 _MOSTLY_VISIBLE = 0.9  # a word with less of its area in view is don't-care
 # The pyramid needs 32. On a GPU fewer distinct shapes save more than the padding costs.
@@ -29,6 +32,12 @@ class Pictures(NamedTuple):
     pixels: Tensor  # (N, H, W, 3) uint8, padded with black
     sizes: Tensor  # (N, 2) width and height before padding
 
+    def strips(self, images: Tensor, bands: Bands) -> Tensor:
+        """Each band, cut from its image. `images` is in rising order."""
+        owners, pixels = images.numpy(), self.pixels.numpy()
+        cut = [bands[owners == n].cut(picture) for n, picture in enumerate(pixels)]
+        return torch.from_numpy(np.concatenate(cut))
+
 
 class Batch(NamedTuple):
     pictures: Pictures
@@ -36,6 +45,9 @@ class Batch(NamedTuple):
     words: Regions
     legible: Tensor  # (words,)
     texts: Tensor  # (words, STEPS) classes, then PADDING
+    characters: Tensor  # (words, STEPS, 4, 2) corners; NaN where not known
+    strips: Tensor  # (strips, HEIGHT, WIDTH) uint8
+    strip_texts: Tensor
 
 
 def stack(pictures: Sequence[Pixels]) -> Pictures:
@@ -50,90 +62,53 @@ def stack(pictures: Sequence[Pixels]) -> Pictures:
 def training_batch(
     preset: SpotterPreset, alphabet: Alphabet, scenes: list[Scene], rng: np.random.Generator
 ) -> Batch:
-    views: list[tuple[Pixels, list[Outline]]] = []
+    views: list[View] = []
     for scene in scenes:
         # Whole photos share one side and one amount of turn, or much of a batch would be padding.
         if preset.crop or not views:
             side = int(rng.choice(preset.train_sides))
             angle = np.radians(rng.uniform(0, preset.max_rotation)) * (rng.random() < 0.5)
-        views.append(_view(scene, side, angle * rng.choice((-1, 1)), preset, rng))
-    pictures = stack([pixels for pixels, _ in views])
+        views.append(view(scene, side, angle * rng.choice((-1, 1)), preset, rng))
+    pictures = stack([seen.pixels for seen in views])
     text_map = device.blank(*pictures.pixels.shape[:3])
-    images, outlines, legible, texts = [], [], [], []
-    for n, (scene, (pixels, moved)) in enumerate(zip(scenes, views, strict=True)):
-        height, width = pixels.shape[:2]
-        shapes = geometry.shapes([outline.ravel().tolist() for outline in moved])
+    images, outlines, legible, texts, corners = [], [], [], [], []
+    for n, (scene, seen) in enumerate(zip(scenes, views, strict=True)):
+        height, width = seen.pixels.shape[:2]
+        shapes = geometry.shapes([outline.ravel().tolist() for outline in seen.outlines])
         area = shapely.area(shapes)
         visible = shapely.area(shapely.intersection(shapes, shapely.box(0, 0, width, height)))
         readable = np.array([word.legible for word in scene.words], dtype=bool)
         readable &= visible > _MOSTLY_VISIBLE * area
         text_map.numpy()[n, :height, :width] = _text_map(shapes, readable, width, height)
         for index in np.flatnonzero(visible > 1).tolist():
-            classes = alphabet.encode(scene.words[index].text)
             images.append(n)
-            outlines.append(moved[index].clip(0, (width, height)).astype(np.float32))
+            outlines.append(seen.outlines[index].clip(0, (width, height)).astype(np.float32))
             legible.append(bool(readable[index]))
-            texts.append(classes + [PADDING] * (STEPS - len(classes)))
+            texts.append(scene.words[index].text)
+            corners.append(seen.characters[index][: STEPS - 1] if seen.characters else None)
+    characters = np.full((len(texts), STEPS, 4, 2), np.nan, np.float32)
+    for row, known in zip(characters, corners, strict=True):
+        if known is not None:
+            row[: len(known)] = known
+    words, count = Regions.of(images, outlines), preset.strips * len(scenes)
+    real = np.sort(rng.permutation(np.flatnonzero(legible))[: count * 2 // 3])
+    bands = bands_of_labels([outlines[n] for n in real]).jogged(rng)
+    strips = [
+        generated.worn(strip, rng) for strip in pictures.strips(words.images[real], bands).numpy()
+    ]
+    made = [generated.crop(SIZE, rng) for _ in range(count - len(real))]
     return Batch(
         pictures,
         text_map,
-        Regions.of(images, outlines),
+        words,
         torch.tensor(legible, dtype=torch.bool),
-        torch.tensor(texts, dtype=torch.long).view(-1, STEPS),
+        alphabet.targets(texts),
+        torch.from_numpy(characters),
+        torch.from_numpy(np.array(strips + [strip for strip, _ in made], np.uint8)).view(
+            -1, HEIGHT, WIDTH
+        ),
+        alphabet.targets([texts[n] for n in real] + [text for _, text in made], skip_unknown=True),
     )
-
-
-def _view(
-    scene: Scene, short_side: int, angle: float, preset: SpotterPreset, rng: np.random.Generator
-) -> tuple[Pixels, list[Outline]]:
-    """The scene recoloured, turned, resized and perhaps cropped, and its outlines moved with it."""
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    size = np.array(scene.size)
-    canvas = size if preset.crop else np.abs(turn) @ size
-    scale = min(short_side / canvas.min(), _LONG_SIDE / canvas.max())
-    resized = np.maximum((size * scale).round(), 1)
-    pixels = scene.pixels(*resized.astype(int).tolist())
-    outlines = [np.reshape(word.points, (-1, 2)) * (resized / size) for word in scene.words]
-
-    window, centre = np.maximum((canvas * scale).round(), 1), resized / 2
-    if preset.crop:
-        window, centre = np.full(2, preset.crop), rng.random(2) * resized
-        legible = [outline for outline, w in zip(outlines, scene.words, strict=True) if w.legible]
-        if legible and rng.random() < 0.85:
-            around = legible[rng.integers(len(legible))]
-            slack = np.maximum(window - np.ptp(around, axis=0), 0) / 2
-            centre = (around.min(0) + around.max(0)) / 2 + rng.uniform(-slack, slack)
-        margin = np.minimum(window, resized) / 2
-        centre = centre.clip(margin, resized - margin)
-    shift = (window / 2 - turn @ centre).round()
-    if preset.recolour:
-        pixels = _recolour(pixels, rng)
-    if angle or preset.crop:
-        # OpenCV puts a pixel's centre, not its corner, at whole numbers.
-        matrix = np.column_stack([turn, shift + turn @ (0.5, 0.5) - 0.5])
-        pixels = np.asarray(cv2.warpAffine(pixels, matrix, window.astype(int).tolist()), np.uint8)
-    return pixels, [(outline @ turn.T + shift).astype(np.float32) for outline in outlines]
-
-
-def _recolour(pixels: Pixels, rng: np.random.Generator) -> Pixels:
-    """Brightness, contrast, hue, saturation and gamma, each one time in five."""
-    chosen = rng.random(5) < 0.2
-    brightness, contrast, saturation, gamma = np.where(chosen[:4], rng.uniform(0.5, 2, 4), 1)
-    levels = np.arange(256)
-
-    def look_up(image: np.ndarray, table: np.ndarray) -> np.ndarray:
-        return cv2.LUT(image, table.clip(0, 255).round().astype(np.uint8))
-
-    image: np.ndarray = pixels
-    if chosen[0] or chosen[1]:
-        mean = min(pixels[::8, ::8].mean() * brightness, 255)
-        image = look_up(image, ((levels * brightness).clip(0, 255) - mean) * contrast + mean)
-    if chosen[2] or chosen[4]:
-        hue = (levels + chosen[4] * rng.integers(-64, 65)) % 256
-        table = np.dstack([hue, levels * saturation, levels])
-        hsv = look_up(cv2.cvtColor(image, cv2.COLOR_RGB2HSV_FULL), table)
-        image = cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL)
-    return look_up(image, (levels / 255) ** gamma * 255) if chosen[3] else image
 
 
 def _text_map(shapes: geometry.Shapes, readable: np.ndarray, width: int, height: int) -> np.ndarray:

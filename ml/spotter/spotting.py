@@ -3,23 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
 from ml import device
 from ml.data import Scene, Watcher
-from ml.spotter.alphabet import STEPS
 from ml.spotter.batches import Pictures, stack
-from ml.spotter.decoder import PADDING
 from ml.spotter.model import Detections, Features, Spotter
-from ml.spotter.regions import Regions
+from textocr.metrics.lexicon import Lexicon
 from textocr.metrics.spotting import suppress
 from textocr.word import Word
 
 _AT_ONCE = 8 if device.ON_GPU else 1
-_SQUARE = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -29,6 +25,8 @@ class Spotted:
     text_score: float
     appearance: Tensor  # the decoder's last state
     fc7: Tensor
+    character_score: float
+    probabilities: np.ndarray  # a row over the alphabet for each character
 
 
 def spot(
@@ -72,45 +70,46 @@ def describe(spotter: Spotter, scenes: Sequence[Scene]) -> list[Features]:
         for scene, to in zip(scenes, fitted, strict=True)
         for word in scene.words
     ]
-    regions = Regions.of(np.repeat(range(len(scenes)), counts).tolist(), outlines)
-    rows = [spotter.alphabet.encode(word.text) for scene in scenes for word in scene.words]
-    texts = torch.tensor([row + [PADDING] * (STEPS - len(row)) for row in rows])
+    images = np.repeat(range(len(scenes)), counts).tolist()
+    texts = [word.text for scene in scenes for word in scene.words]
     with device.mixed_precision():
-        fc7, hidden = spotter.describe(pictures, regions, texts)
+        fc7, hidden = spotter.describe(pictures, images, outlines, texts)
     return list(map(Features, fc7.split(counts), hidden.split(counts)))
 
 
 def final(spotted: Sequence[Spotted], thresholds: tuple[float, float]) -> list[Spotted]:
     """Those that pass the box and text thresholds and that no better one overlaps, best first."""
-    passed = [s for s in spotted if s.box_score > thresholds[0] and s.text_score > thresholds[1]]
+    box, text = thresholds
+    passed = [
+        s for s in spotted if s.box_score > box and s.text_score > text and s.character_score > 0.5
+    ]
     return [passed[n] for n in suppress([s.word for s in passed], [s.box_score for s in passed])]
+
+
+def lexicon_of(spotter: Spotter, scenes: Sequence[Scene]) -> Lexicon:
+    """The Full lexicon: every word of these scenes."""
+    texts = (word.text for scene in scenes for word in scene.words if word.legible)
+    return Lexicon(texts, spotter.alphabet.characters)
+
+
+def corrected(spotted: Sequence[Spotted], lexicon: Lexicon) -> list[Word]:
+    """Those that are near a word of the lexicon, as that word."""
+    nearest = (lexicon.correct(s.word.text, s.probabilities) for s in spotted)
+    return [Word(s.word.points, text) for s, text in zip(spotted, nearest, strict=True) if text]
 
 
 def _words(
     spotter: Spotter, detections: Detections, scales: np.ndarray
 ) -> Iterator[tuple[int, Spotted]]:
-    regions, reading = detections.regions, detections.reading
-    for n, image in enumerate(regions.images.tolist()):
-        outline = _outline(detections.masks[n].numpy(), regions.boxes[n].numpy())
-        text = spotter.alphabet.decode(reading.classes[n].tolist())
-        if len(outline) >= 3:
-            word = Word(tuple((outline * scales[image]).round(2).ravel().tolist()), text)
-            scores = detections.scores[n].item(), reading.scores[n].item()
-            yield image, Spotted(word, *scores, reading.states[n], detections.fc7[n])
-
-
-def _outline(mask: np.ndarray, box: np.ndarray) -> np.ndarray:
-    """The largest blob of a mask that covers `box`, as (points, 2)."""
-    size = box[2:] - box[:2]
-    # Small boxes are traced enlarged, or the opening would wipe out a thin word.
-    cells = np.maximum(size.round(), 16).astype(int)
-    smooth = cv2.GaussianBlur(cv2.resize(mask, cells.tolist()), (3, 3), 3)
-    binary: np.ndarray = (smooth > 0.5).astype(np.uint8)
-    for operation in (cv2.MORPH_OPEN, cv2.MORPH_CLOSE):
-        binary = cv2.morphologyEx(binary, operation, _SQUARE)
-    contours, _ = cv2.findContours(binary, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    if not contours:
-        return np.empty((0, 2))
-    contour = max(contours, key=cv2.contourArea)
-    points = cv2.approxPolyDP(contour, 0.01 * cv2.arcLength(contour, True), True)[::-1, 0]
-    return np.asarray(box[:2] + points / (cells - 1) * size)
+    reading = detections.reading
+    probabilities = reading.probabilities[:, :, 1:-1].half().numpy()
+    scores = torch.stack([detections.scores, reading.scores, detections.character_scores], 1)
+    rows = zip(detections.images.tolist(), reading.classes.tolist(), scores.tolist(), strict=True)
+    for n, (image, classes, (box, sequence, by_map)) in enumerate(rows):
+        points = (detections.outlines[n] * scales[image]).round(2).ravel().tolist()
+        word = Word(tuple(points), spotter.alphabet.decode(classes))
+        chances = probabilities[n, : len(word.text)].copy()
+        yield (
+            image,
+            Spotted(word, box, sequence, reading.states[n], detections.fc7[n], by_map, chances),
+        )

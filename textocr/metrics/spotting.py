@@ -29,20 +29,32 @@ def match(truths: Sequence[Word], predictions: Sequence[Word]) -> Matching:
     t, p = shapely.STRtree(given).query(wanted)
     order = np.lexsort((p, t))
     t, p = t[order], p[order]
-    shared = shapely.area(shapely.intersection(wanted[t], given[p]))
-    own = shapely.area(given[p])
     legible = np.array([word.legible for word in truths], dtype=bool)[t]
-    ignored = frozenset(p[~legible & (shared > own / 2)].tolist())
-    close = legible & (shared > (shapely.area(wanted[t]) + own - shared) / 2)
+    true, own = shapely.area(wanted)[t], shapely.area(given)[p]
+    # An IoU over a half, or over half of the prediction in a don't-care region.
+    needed = np.where(legible, (true + own) / 3, own / 2)
+    # Most neighbours' bounds share too little for that, and intersecting is what takes the time.
+    a, b = shapely.bounds(wanted)[t], shapely.bounds(given)[p]
+    most = (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).prod(1)
+    hit = np.minimum(most, np.minimum(true, own)) > needed
+    hit[hit] = shapely.area(shapely.intersection(wanted[t[hit]], given[p[hit]])) > needed[hit]
+    ignored = frozenset(p[hit & ~legible].tolist())
 
     pairs: list[tuple[int, int, bool]] = []
     taken = set(ignored)
-    for truth, prediction in zip(t[close].tolist(), p[close].tolist(), strict=True):
+    for truth, prediction in zip(t[hit & legible].tolist(), p[hit & legible].tolist(), strict=True):
         if prediction not in taken and not (pairs and pairs[-1][0] == truth):
             taken.add(prediction)
             right = reads_as(truths[truth].text, predictions[prediction].text)
             pairs.append((truth, prediction, right))
     return Matching(sum(word.legible for word in truths), len(predictions), ignored, pairs)
+
+
+def match_all(
+    truths: Iterable[Sequence[Word]], predictions: Iterable[Sequence[Word]]
+) -> list[Matching]:
+    """Image by image."""
+    return [match(*pair) for pair in zip(truths, predictions, strict=True)]
 
 
 def reads_as(truth: str, predicted: str) -> bool:
