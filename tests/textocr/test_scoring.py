@@ -72,6 +72,15 @@ def test_a_repeated_answer_counts_again_and_a_missing_one_is_wrong(saved):
     assert files.score_vqa(*saved(ASKED, said)) == {"accuracy": 0.5, "predictions": 3, "missing": 1}
 
 
+def test_word_crops_are_paired_by_name(tmp_path):
+    truth, said = tmp_path / "truth.tsv", tmp_path / "said.tsv"
+    truth.write_text('a.jpg\t"Open"\nb.jpg\tSHUT\nc.jpg\texit\nd.jpg\tsale\n')
+    said.write_text("b.jpg\tshot\n\nc.jpg\t\n./a.jpg\topen", "utf-8-sig", newline="\r\n")
+    assert files.score_words(truth, said) == pytest.approx(
+        {"accuracy": 0.25, "one_minus_ned": 1.75 / 4, "predictions": 3, "missing": 1}
+    )
+
+
 def test_accents_and_ids_may_be_saved_either_way(saved):
     truth = {"data": [{"question_id": 7, "answers": ["caf\u00e9"]}]}
     said = [{"question_id": 7.0, "answer": "cafe\u0301"}]

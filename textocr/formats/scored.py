@@ -132,6 +132,16 @@ def predicted_captions(path: Path) -> list[tuple[str, str]]:
         return [(entry.image_id, entry.caption) for entry in _listed(text, _Caption)]
 
 
+def readings(path: Path) -> list[tuple[str, str]]:
+    """A word crop's name, a tab and its text to a line, as in the `crops` format."""
+    with opened(path) as text:
+        lines = [(n, line) for n, line in enumerate(text.split("\n"), start=1) if line.strip()]
+        if untabbed := [number for number, line in lines if "\t" not in line]:
+            raise InputError(f"line {untabbed[0]}: expected a name, a tab and a text")
+        rows = (line.removesuffix("\r").partition("\t") for _, line in lines)
+        return [(sources.clean_name(name), _composed(read)) for name, _, read in rows]
+
+
 def outlines(path: Path, *, truth: bool) -> dict[str, list[Word]]:
     """A TextOCR file's words by image id, in the order of `anns`."""
     with opened(path) as text:

@@ -7,7 +7,7 @@ from typing import Any
 
 from textocr.errors import InputError
 from textocr.formats import scored
-from textocr.metrics import anls, captions, spotting, vqa
+from textocr.metrics import anls, captions, spotting, vqa, words
 
 
 def score_spotting(truth: Path, predictions: Path) -> dict[str, Any]:
@@ -15,7 +15,9 @@ def score_spotting(truth: Path, predictions: Path) -> dict[str, Any]:
     wanted, given = scored.outlines(truth, truth=True), scored.outlines(predictions, truth=False)
     if wanted and given and not wanted.keys() & given.keys():
         raise InputError(f"{predictions}: none of its image ids is in {truth}")
-    matchings = (spotting.match(wanted.get(k, []), given.get(k, [])) for k in wanted | given)
+    matchings = spotting.match_all(
+        *([side.get(k, []) for k in wanted | given] for side in (wanted, given))
+    )
     return {
         **spotting.score(matchings),
         "images": len(wanted),
@@ -51,6 +53,21 @@ def score_vqa(truth: Path, predictions: Path) -> dict[str, Any]:
 
 def score_anls(truth: Path, predictions: Path) -> dict[str, Any]:
     return _score_answers(truth, predictions, "anls")
+
+
+def score_words(truth: Path, predictions: Path) -> dict[str, Any]:
+    """A crop with no prediction scores 0."""
+    wanted, given = (
+        {key: [text] for key, text in scored.readings(truth)},
+        scored.readings(predictions),
+    )
+    if not wanted:
+        raise InputError(f"{truth}: is empty, so there is nothing to score against")
+    pairs, missing = _paired(wanted, given, "crop", predictions)
+    scores = words.score([texts[0] for _, texts in pairs], [said for said, _ in pairs])
+    share = len(pairs) / (len(pairs) + len(missing))
+    counts = {"predictions": len(given), "missing": len(missing)}
+    return {name: score * share for name, score in scores.items()} | counts
 
 
 def score_captions(truth: Path, predictions: Path) -> dict[str, Any]:

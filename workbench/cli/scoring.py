@@ -8,6 +8,7 @@ from workbench.cli import output
 
 _SCORERS = {
     "spotting": files.score_spotting,
+    "words": files.score_words,
     "vqa": files.score_vqa,
     "anls": files.score_anls,
     "captions": files.score_captions,
@@ -16,6 +17,7 @@ _NAMES = {
     "detection": "Detection",
     "end_to_end": "End-to-end",
     "accuracy": "Accuracy",
+    "one_minus_ned": "1-NED",
     "anls": "ANLS",
     **captions.NAMES,
 }

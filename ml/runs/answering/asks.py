@@ -11,7 +11,7 @@ from ml.runs.answering.models import Ask
 from ml.runs.models import Run
 from textocr.errors import InputError
 
-_MOST_WAITING = 3  # of one person's, so that nobody can hold up imports and exports
+_MOST_WAITING = 3  # of one person's, so that nobody can hold up others' suggestions
 
 
 def runs_askable(project_id: int) -> QuerySet[Run]:

@@ -8,7 +8,8 @@ from core.models import Task
 class Ask(Task):
     """A question put to a trained run, or a photo given to it to caption."""
 
-    celery_task = "runs.ask"  # not on the gpu queue, where it would wait behind a training
+    celery_task = "runs.ask"
+    queue = "assist"  # on the gpu queue it would wait behind a training
 
     run = models.ForeignKey("runs.Run", models.CASCADE, related_name="asks")
     item = models.ForeignKey(ExportItem, models.CASCADE)

@@ -11,6 +11,7 @@ app = Typer()
 
 class Kind(StrEnum):
     SPOTTING = "spotting"
+    WORDS = "words"
     VQA = "vqa"
     ANLS = "anls"
     CAPTIONS = "captions"
@@ -19,8 +20,8 @@ class Kind(StrEnum):
 @app.command()
 def score(
     kind: Annotated[Kind, Argument(help="What is scored.")],
-    truth: Annotated[Path, Argument(help="A TextOCR, TextVQA, ST-VQA or TextCaps file.")],
-    predictions: Annotated[Path, Argument(help="A TextOCR file, or a list as EvalAI takes it.")],
+    truth: Annotated[Path, Argument(help="A TextOCR, TextVQA, ST-VQA, TextCaps or crops file.")],
+    predictions: Annotated[Path, Argument(help="A TextOCR or crops file, or a list for EvalAI.")],
     as_json: Json = False,
 ) -> None:
     """Score predictions as the reference evaluators do. Needs no database."""
