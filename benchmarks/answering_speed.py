@@ -18,7 +18,7 @@ from torch import Tensor
 from benchmarks.console import Console
 from benchmarks.samples import total_text
 from ml import device, loop, presets
-from ml.data import Splits, Watcher
+from ml.data import Watcher
 from ml.m4c import batches, syllabus, training
 from ml.m4c.answers import BEGIN, END
 from ml.m4c.eyes import Eyes
@@ -26,7 +26,7 @@ from ml.m4c.model import Embedded, PixelM4C, best
 from ml.m4c.presets import PRESETS, Setup
 from ml.m4c.reader import Reader
 from ml.m4c.sights import Parts, Subject
-from ml.spotter.training import train_spotter
+from ml.spotter.training import fit
 
 _PHOTOS, _STEPS = 32, 6
 
@@ -78,8 +78,8 @@ def caching(course: syllabus.Syllabus, spotter: bytes, cache: Path) -> dict[str,
         if name == "uncached":
             make = partial(uncached_batch, reader, eyes)
         schedule, losses = replace(preset.answering, steps=_STEPS), _Losses()
-        fit = partial(loop.train, seed=0, watcher=losses, rate_factors={})
-        _, seconds = _timed(partial(fit, reader.network, lessons, make, schedule))
+        train = partial(loop.train, seed=0, watcher=losses, rate_factors={})
+        _, seconds = _timed(partial(train, reader.network, lessons, make, schedule))
         found[name] = {
             "steps a second": _STEPS / seconds,
             "losses": losses.values,
@@ -119,9 +119,9 @@ def decoding(course: syllabus.Syllabus, name: str, cache: Path) -> dict[str, Any
 def run() -> dict[str, Any]:
     """The spotter has the `small` layers, trained just enough to find words."""
     scenes = total_text("train")[:_PHOTOS]
-    small = presets.PRESETS["small"].spotter
-    brief = replace(small, schedule=replace(small.schedule, steps=150, warmup_steps=10))
-    spotter = train_spotter(Splits(scenes, scenes[:2], scenes[:2]), brief, 0, Console()).weights
+    small = presets.PRESETS["small"].spotter.fresh
+    brief = replace(small, schedule=small.schedule.lasting(200, None))
+    spotter = fit(scenes, [], brief, seed=0, watcher=Console())[0].dump()
     subjects = [Subject(scene.key, scene.words, photo=scene) for scene in scenes]
     course = syllabus.syllabus(Parts(subjects, [], subjects), captioning=False)
     with tempfile.TemporaryDirectory() as cache:
