@@ -119,7 +119,7 @@ def decoding(course: syllabus.Syllabus, name: str, cache: Path) -> dict[str, Any
 def run() -> dict[str, Any]:
     """The spotter has the `small` layers, trained just enough to find words."""
     scenes = total_text("train")[:_PHOTOS]
-    small = presets.PRESETS["small"].spotter.fresh
+    small = presets.PRESETS["small"].spotter
     brief = replace(small, schedule=small.schedule.lasting(200, None))
     spotter = fit(scenes, [], brief, seed=0, watcher=Console())[0].dump()
     subjects = [Subject(scene.key, scene.words, photo=scene) for scene in scenes]

@@ -108,7 +108,7 @@ def test_it_learns_to_copy_and_to_recite_and_decodes_as_if_from_scratch(few_exam
 @pytest.mark.parametrize("looks", ["lh", "fc7"])
 def test_gradients_reach_a_tuned_spotter_and_its_weights_are_kept(scenes, looks):
     torch.manual_seed(0)
-    spotter = Spotter(SPOTTERS["smoke"].spotter.fresh.size, Alphabet("ab", fold_case=True)).dump()
+    spotter = Spotter(SPOTTERS["smoke"].spotter.size, Alphabet("ab", fold_case=True)).dump()
     setup = Setup("annotations", looks, tokens=2, tuned=True)
     eyes = Eyes(SIZE, setup, spotter, "", None)
     reader = Reader(SIZE, setup, eyes, answers.Vocabulary(answers.SPECIAL))
