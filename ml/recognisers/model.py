@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -92,6 +92,8 @@ class Recogniser(nn.Module):
     def dump(self) -> bytes:
         return weights.dump(self.state_dict(), {"model": self.name, "size": asdict(self.size)})
 
-    def load(self, data: bytes) -> None:
-        weights.about(data, self.name)
-        weights.load_into(self, data)
+    @classmethod
+    def parse(cls, data: bytes, name: str) -> Self:
+        recogniser = cls(name, RecogniserSize(**weights.about(data, name)["size"]))
+        weights.load_into(recogniser, data)
+        return recogniser.eval()

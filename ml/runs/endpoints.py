@@ -3,7 +3,8 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.http import FileResponse
 from pydantic import BaseModel, model_validator
-from rest_framework.decorators import api_view
+from rest_framework.decorators import api_view, parser_classes
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,6 +15,7 @@ from core.api import body
 from core.errors import NotFound
 from core.models import Role
 from ml.runs import services
+from ml.runs.experiments.stored_weights import weights_store
 from ml.runs.models import Run
 from textocr.errors import InputError
 
@@ -61,6 +63,17 @@ def runs_queue(request: Request, project_id: int, number: int) -> Response:
     wanted = body(request, NewRuns)
     runs = services.runs_queue(export=export, by=user, **wanted.model_dump())
     return Response({"runs": [services.run_describe(run) for run in runs]}, 202)
+
+
+@api_view(["POST"])
+@parser_classes([MultiPartParser])
+def weights_upload(request: Request, project_id: int) -> Response:
+    """One `file` part. The answer's `start` is the option that starts a run from it."""
+    project = access.project(access.signed_in(request), Role.ADMIN, project_id)
+    if not (file := request.FILES.get("file")):
+        raise InputError("Choose a safetensors file.")
+    stored = weights_store(project=project, name=file.name, file=file)
+    return Response({"start": f"weights:{stored.pk}", "model": stored.model}, 201)
 
 
 @api_view(["GET"])

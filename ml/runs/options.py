@@ -1,6 +1,6 @@
 """The options that every run has."""
 
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -18,8 +18,16 @@ class Options(BaseModel):
 
     seed: int = Field(0, ge=0, lt=2**31)
 
+    def fitted(self, export: Export, model: str) -> Self:
+        """With the defaults that depend on the export or the model filled in."""
+        return self
+
     def spotter_options(self) -> dict[str, Any] | None:
         """What the spotter that this run reads through must have been given; None needs none."""
+        return None
+
+    def base_options(self) -> dict[str, Any] | None:
+        """Likewise for the base that it starts from."""
         return None
 
     def prepare(self, run: Run) -> None:

@@ -1,5 +1,4 @@
 from datetime import timedelta
-from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -12,12 +11,11 @@ from core.models import Role
 from core.pages import render_in_project
 from ml.presets import PRESETS
 from ml.runs import families
+from ml.runs.charts import charts
 from ml.runs.models import Run
 from ml.runs.scenes import export_untrainable
 from textocr.formats.writing import WRITABLE
 from textocr.splits import SPLITS
-
-_CHART_WIDTH, _CHART_HEIGHT = 200, 80
 
 
 def exports(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -76,29 +74,7 @@ def run(request: HttpRequest, run_id: int) -> HttpResponse:
         "runs/run.html",
         run=run,
         live=run.pending,
-        charts=_charts(run.curve),
+        charts=charts(run),
         examples=[{**example, "item": items[example["image"]]} for example in run.examples],
         **(report.context(run) if run.metrics else {}),
     )
-
-
-def _charts(curve: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """An SVG polyline for each loss, scaled from zero to its peak."""
-    charts = []
-    for name in sorted(curve[0]["losses"] if curve else ()):
-        values = [(point["step"], point["losses"][name]) for point in curve]
-        (steps, last), peak = values[-1], max(value for _, value in values) or 1
-        line = " ".join(
-            f"{step / steps * _CHART_WIDTH:.1f},{(1 - value / peak) * _CHART_HEIGHT:.1f}"
-            for step, value in values
-        )
-        charts.append(
-            {
-                "name": name.replace("_", " "),
-                "line": line,
-                "steps": steps,
-                "peak": peak,
-                "last": last,
-            }
-        )
-    return charts

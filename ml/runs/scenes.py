@@ -39,10 +39,14 @@ def splits_facts(splits: Splits) -> dict[str, str]:
     return {"Images": ", ".join(f"{len(getattr(splits, split)):,} {split}" for split in SPLITS)}
 
 
+def has_photos(export: Export, split: str) -> bool:
+    return export.items.filter(split=split, leaked=False).exclude(photo=None).exists()
+
+
 def export_untrainable(export: Export) -> str:
     """Why nothing can be trained on this export, if so."""
     for split in ("train", "test"):
-        if not export.items.filter(split=split, leaked=False).exclude(photo=None).exists():
+        if not has_photos(export, split):
             return (
                 f"Version {export.number} has no usable photo in its {split} split. Training needs "
                 "different photos in train and in test: add accepted images and export again."

@@ -10,6 +10,7 @@ urlpatterns = [
     path(_export, pages.export, name="export"),
     path("runs/<int:run_id>/", pages.run, name="run"),
     path(f"api/{_export}runs/", endpoints.runs_queue, name="api-runs"),
+    path("api/projects/<int:project_id>/weights/", endpoints.weights_upload, name="api-weights"),
     path("api/runs/<int:run_id>/", endpoints.run_detail),
     path("api/runs/<int:run_id>/cancel/", endpoints.run_cancel, name="api-run-cancel"),
     path("api/runs/<int:run_id>/weights/", endpoints.run_weights, name="api-run-weights"),

@@ -1,9 +1,14 @@
+import subprocess
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 import torch
 from torch import nn
 
 from ml import loop
 from ml.data import Watcher
+from ml.loop import team
 from ml.presets import Schedule
 from textocr.errors import InputError
 
@@ -66,7 +71,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(monkeypatch, schedule):
             if done == 25 and model is first:
                 raise KeyboardInterrupt
 
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("ml.loop.fitting.CHECKPOINT_SECONDS", 0)
     watcher, whole = Interrupted(), Slope()
     fit(whole, schedule=schedule)
     with pytest.raises(KeyboardInterrupt):
@@ -79,3 +84,70 @@ def test_the_weights_that_validate_best_are_kept():
     model = Slope()
     fit(model, validate=lambda: 1 / (1 + abs(model.slope.item() - 1)))
     assert model.slope.item() < 2
+
+
+def test_on_a_slow_machine_the_schedule_follows_the_clock(monkeypatch):
+    class Listener(Watcher):
+        def validated(self, step, score):
+            validations.append(step)
+
+        def time_left(self, seconds):
+            forecasts.append(seconds)
+
+    model, validations, forecasts = Slope(), [], []
+    monkeypatch.setattr("ml.loop.fitting.time", SimpleNamespace(monotonic=lambda: model.calls))
+    schedule = replace(SCHEDULE, steps=10_000, minutes=1, validations=3)
+    assert fit(model, Listener(), schedule, validate=lambda: 0).steps == 60
+    assert validations == [20, 40, 60]
+    assert forecasts == pytest.approx(range(59, -1, -1))
+    assert model.slope.item() == pytest.approx(3, abs=0.2)
+
+
+class Greedy(Slope):
+    """Asks for more memory than there is, given more than `most` examples."""
+
+    def __init__(self, most):
+        super().__init__()
+        self.most = most
+
+    def forward(self, x):
+        if len(x) > self.most:
+            torch.empty(2**60, dtype=torch.uint8)
+        return super().forward(x)
+
+
+def test_running_out_of_memory_halves_the_batch():
+    tally = fit(model := Greedy(most=1), schedule=replace(SCHEDULE, batch=4))
+    assert tally.describe() == "60 (the batch cut to 1/4 for lack of memory)"
+    assert model.slope.item() == pytest.approx(3, abs=0.2)
+
+
+def test_running_out_of_memory_on_one_example_is_a_clear_failure():
+    with pytest.raises(InputError, match="ran out of memory with a batch of 1"):
+        fit(Greedy(most=0))
+
+
+def test_two_processes_under_torchrun_learn_what_one_does(tmp_path):
+    with team.launch(2, str(tmp_path), [__file__], stdout=subprocess.PIPE) as torchrun:
+        said, _ = torchrun.communicate(timeout=120)
+    skipped, slope = said.decode().split()  # only the leader goes on
+    assert (skipped, float(slope)) == ("1", pytest.approx(together(bad={3})[1]))
+
+
+def together(bad):
+    """Each process has other examples, so the result is right only if they share gradients."""
+    model, schedule = Slope(bad), Schedule(8, 4, 0.002, "sgd")
+    tally = loop.train(
+        model,
+        range(8),
+        lambda x, _: torch.tensor(x),
+        schedule,
+        seed=0,
+        watcher=Watcher(),
+        rate_factors={},
+    )
+    return tally.skipped, model.slope.item()
+
+
+if __name__ == "__main__":
+    print(*together(bad=() if team.LEADS else {3}))

@@ -21,6 +21,18 @@ class Matching:
     ignored: frozenset[int]  # predictions that lie in a don't-care region
     pairs: list[tuple[int, int, bool]]  # truth, prediction, and whether the text is right
 
+    def counts(self) -> dict[str, dict[str, tuple[float, float]]]:
+        """Each score as hits and a total, which add up over images."""
+        kept, read = self.predictions - len(self.ignored), sum(right for *_, right in self.pairs)
+        return {
+            name: {
+                "precision": (hits, kept),
+                "recall": (hits, self.truths),
+                "f": (2 * hits, kept + self.truths),
+            }
+            for name, hits in (("detection", len(self.pairs)), ("end_to_end", read))
+        }
+
 
 def match(truths: Sequence[Word], predictions: Sequence[Word]) -> Matching:
     """Each legible truth, in order, takes the first free prediction that it overlaps by half."""
@@ -66,20 +78,14 @@ def reads_as(truth: str, predicted: str) -> bool:
 
 
 def score(matchings: Iterable[Matching]) -> dict[str, dict[str, float]]:
-    truths = predictions = found = read = 0
-    for matching in matchings:
-        truths += matching.truths
-        predictions += matching.predictions - len(matching.ignored)
-        found += len(matching.pairs)
-        read += sum(right for _, _, right in matching.pairs)
-    return {
-        name: {
-            "precision": hits / max(predictions, 1),
-            "recall": hits / max(truths, 1),
-            "f": 2 * hits / max(predictions + truths, 1),
-        }
-        for name, hits in (("detection", found), ("end_to_end", read))
-    }
+    nothing = Matching(0, 0, frozenset(), []).counts()
+    counts = [nothing, *(matching.counts() for matching in matchings)]
+
+    def ratio(task: str, measure: str) -> float:
+        hits, total = map(sum, zip(*(count[task][measure] for count in counts), strict=True))
+        return hits / max(total, 1)
+
+    return {task: {measure: ratio(task, measure) for measure in nothing[task]} for task in nothing}
 
 
 def suppress(words: Sequence[Word], scores: Sequence[float], limit: float = 0.2) -> list[int]:

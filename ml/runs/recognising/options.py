@@ -1,0 +1,3 @@
+from ml.runs.experiments.options import Options
+
+__all__ = ["Options"]
