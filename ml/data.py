@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import IO, Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -34,14 +33,24 @@ class Scene:
         """The picture at this size. A large JPEG is decoded no finer than is needed."""
         with self.open_picture() as file, Image.open(file) as picture:
             picture.draft("RGB", (width, height))
-            decoded = np.asarray(picture.convert("RGB"))
-        method = cv2.INTER_AREA if width < decoded.shape[1] else cv2.INTER_LINEAR
-        return np.asarray(cv2.resize(decoded, (width, height), interpolation=method), np.uint8)
+            return resized(picture, width, height)
 
     def fitted(self, short_side: int, long_side: int) -> tuple[int, int]:
-        """The size with this short side, or less if the long side would pass its limit."""
-        scale = min(short_side / min(self.size), long_side / max(self.size))
-        return max(1, round(self.size[0] * scale)), max(1, round(self.size[1] * scale))
+        return fitted(self.size, short_side, long_side)
+
+
+def fitted(size: tuple[int, int], short_side: int, long_side: int) -> tuple[int, int]:
+    """The size with this short side, or less if the long side would pass its limit."""
+    scale = min(short_side / min(size), long_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def resized(picture: Image.Image, width: int, height: int) -> Pixels:
+    import cv2  # web processes import this module, and should not wait for OpenCV
+
+    decoded = np.asarray(picture.convert("RGB"))
+    method = cv2.INTER_AREA if width < decoded.shape[1] else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(decoded, (width, height), interpolation=method), np.uint8)
 
 
 @dataclass(frozen=True)

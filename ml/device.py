@@ -11,6 +11,7 @@ import torch
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 ON_GPU = DEVICE.type == "cuda"
+MEMORY_ADVICE = "Choose a smaller preset, or a machine with more memory."
 _LOADERS = min(len(os.sched_getaffinity(0)), 8)
 
 # OpenCV's own threads would only compete with torch's.

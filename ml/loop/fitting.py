@@ -132,7 +132,6 @@ def _halve(tally: Tally, schedule: Schedule, error: Exception) -> None:
     # In a team the others are already waiting for this step's gradient.
     if size == 1 or team.SIZE > 1:
         raise InputError(
-            f"{device.describe()} ran out of memory with a batch of {size}. "
-            "Choose a smaller preset, or a machine with more memory."
+            f"{device.describe()} ran out of memory with a batch of {size}. {device.MEMORY_ADVICE}"
         ) from None
     tally.halvings += 1

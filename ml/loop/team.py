@@ -1,6 +1,8 @@
 """Data parallelism under `torchrun`. Started any other way, the team is this one process."""
 
 import os
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -22,7 +24,8 @@ def sharing(model: nn.Module) -> Iterator[nn.Module]:
     if SIZE == 1:
         yield model
         return
-    distributed.init_process_group("nccl" if device.ON_GPU else "gloo", timeout=_PATIENCE)
+    backend, meeting = "nccl" if device.ON_GPU else "gloo", os.environ.get("TEXTOCR_RENDEZVOUS")
+    distributed.init_process_group(backend, meeting, _PATIENCE, world_size=SIZE, rank=RANK)
     # A batch with no words leaves whole heads out.
     yield DistributedDataParallel(model, broadcast_buffers=False, find_unused_parameters=True)
     distributed.destroy_process_group()
@@ -37,3 +40,25 @@ def agreed(value: float) -> float:
     held = torch.tensor(value, dtype=torch.float64, device=device.DEVICE)
     distributed.broadcast(held, 0)
     return held.item()
+
+
+def launch(
+    processes: int, folder: str, program: list[str], stdout: int | None = None
+) -> subprocess.Popen[bytes]:
+    """Start `torchrun`. The processes meet through files in `folder`, and talk on loopback only."""
+    command = [
+        *(sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={processes}"),
+        *("--rdzv-backend=c10d", f"--rdzv-endpoint={folder}/agents", "--rdzv-conf=store_type=file"),
+        *("--local-addr=127.0.0.1", *program),
+    ]
+    environment = {
+        "OMP_NUM_THREADS": str(max(torch.get_num_threads() // processes, 1)),
+        "PYTHONSAFEPATH": "1",  # a folder such as `core` where it is run must not shadow our own
+        "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1",
+        "GLOO_SOCKET_IFNAME": "lo",
+        "NCCL_SOCKET_IFNAME": "lo",
+        "TEXTOCR_RENDEZVOUS": f"file://{folder}/ranks",
+    }
+    return subprocess.Popen(
+        command, env=os.environ | environment, stdin=subprocess.DEVNULL, stdout=stdout
+    )

@@ -1,4 +1,4 @@
-"""Train a recogniser, and read scenes' words with it."""
+"""Train a recogniser, and mark it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,14 +8,13 @@ from itertools import islice
 import numpy as np
 import torch
 
-from ml import loop
+from ml import loop, weights
 from ml.data import Scene, Watcher
 from ml.presets import RecogniserPreset
 from ml.recognisers.crops import Crops, cut, training_batch
 from ml.recognisers.model import LONGEST, Recogniser
 from textocr.errors import InputError
-from textocr.metrics import words
-from textocr.word import Word
+from textocr.metrics import marks, words
 
 _AT_ONCE = 128
 _MOST_VALIDATED = 3000
@@ -37,7 +36,7 @@ def fit(
     torch.manual_seed(seed)
     recogniser = Recogniser(name, preset.size)
     if start:
-        recogniser.load(start)
+        weights.load_into(recogniser, start)
     real = cut(_sample(train, preset.max_words, seed), watcher, "Cutting training words")
     if not real.texts and preset.synthetic != 1:
         raise InputError("The training images hold no word with a letter or a digit to learn from.")
@@ -73,13 +72,12 @@ def fit(
     return recogniser, facts
 
 
-def predict(
+def mark(
     recogniser: Recogniser, scenes: Sequence[Scene], watcher: Watcher, stage: str
-) -> list[list[Word]]:
-    """Each scene's scorable words, with the text that the model reads in them."""
+) -> list[marks.Marks]:
     wanted = [replace(scene, words=words.scorable(scene.words)) for scene in scenes]
     texts = iter(_read(recogniser, cut(wanted, watcher, "Cutting test words"), watcher, stage))
-    return [[Word(word.points, next(texts)) for word in scene.words] for scene in wanted]
+    return [marks.of_crops(s.words, list(islice(texts, len(s.words)))) for s in wanted]
 
 
 def _sample(scenes: Sequence[Scene], most: int | None, seed: int) -> list[Scene]:

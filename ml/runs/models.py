@@ -1,8 +1,14 @@
+import math
+from datetime import timedelta
+
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 
 from annotator.models import Export
-from core.models import Task
+from core.models import Project, Task
+from ml.presets import PRESETS
 
 
 class Run(Task):
@@ -10,12 +16,17 @@ class Run(Task):
 
     class Model(models.TextChoices):
         SPOTTER = "spotter", "Mask TextSpotter v3"
+        CRNN = "crnn", "CRNN"
+        ROSETTA = "rosetta", "Rosetta"
+        STARNET = "starnet", "STAR-Net"
+        ATTN = "attn", "TPS-ResNet-BiLSTM-Attn"
         PIXELM4C = "pixelm4c", "PixelM4C"
         CAPTIONER = "captioner", "PixelM4C-Captioner"
 
     # See `ml.runs.families`.
     FAMILIES: dict[str, str] = {
         Model.SPOTTER: "spotting",
+        **dict.fromkeys((Model.CRNN, Model.ROSETTA, Model.STARNET, Model.ATTN), "recognising"),
         Model.PIXELM4C: "answering",
         Model.CAPTIONER: "answering",
     }
@@ -29,6 +40,12 @@ class Run(Task):
     preset = models.CharField()
     options = models.JSONField(default=dict)  # those that were given
     spotter = models.ForeignKey("self", models.PROTECT, null=True, related_name="readers")
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")  # its start
+    start_file = models.ForeignKey("StoredWeights", models.PROTECT, null=True)
+    mixed = models.ManyToManyField(Export, related_name="+")  # trained on besides its own
+    tested_on = models.ManyToManyField(Export, related_name="+")  # likewise
+    ends_at = models.DateTimeField(null=True)  # a forecast
+    validation = models.JSONField(default=list)  # [{step, score}]
     curve = models.JSONField(default=list)  # [{step, losses: {name: mean}}]
     checkpoint_file = models.CharField(default="")
     weights_file = models.CharField(default="")
@@ -50,8 +67,43 @@ class Run(Task):
         return int(self.options.get("seed", 0))
 
     @property
-    def spotting_scores(self) -> list[tuple[str, dict[str, float]]]:
-        names = {"detection": "Detection", "end_to_end": "End-to-end"}
-        return [
-            (name, self.metrics[key]) for key, name in names.items() if key in (self.metrics or ())
-        ]
+    def processes(self) -> int:
+        return int(self.options.get("processes", 1))
+
+    @property
+    def is_base(self) -> bool:
+        return bool(self.options.get("base"))
+
+    @property
+    def alphabet(self) -> int:
+        """Of a spotter."""
+        start = self.parent or self.start_file
+        usual = start.alphabet if start else PRESETS[self.preset].spotter.alphabet
+        return int(self.options.get("alphabet", usual))
+
+    @property
+    def time_left(self) -> str:
+        """Of its training, while that is going on."""
+        left = self.ends_at and self.ends_at - timezone.now()
+        if self.state != self.State.RUNNING or not left or left <= timedelta(0):
+            return ""
+        hours, minutes = divmod(math.ceil(left.total_seconds() / 60), 60)
+        return f"about {f'{hours} h ' if hours else ''}{minutes} min left"
+
+    @classmethod
+    def waiting_for(cls, run_id: int) -> models.QuerySet["Run"]:
+        return Run.objects.filter(Q(spotter=run_id) | Q(parent=run_id), state__in=cls.PENDING)
+
+
+class StoredWeights(models.Model):
+    """A file that was brought in for runs to start from."""
+
+    project = models.ForeignKey(Project, models.CASCADE)
+    name = models.CharField()
+    file = models.CharField()
+    model = models.CharField(choices=Run.Model)
+    alphabet = models.PositiveSmallIntegerField()
+
+    @property
+    def family(self) -> str:
+        return Run.FAMILIES[self.model]

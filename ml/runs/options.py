@@ -26,6 +26,10 @@ class Options(BaseModel):
         """What the spotter that this run reads through must have been given; None needs none."""
         return None
 
+    def base_options(self) -> dict[str, Any] | None:
+        """Likewise for the base that it starts from."""
+        return None
+
     def prepare(self, run: Run) -> None:
         """Check and complete the new row. An `InputError` undoes everything that was queued."""
         if reason := export_untrainable(run.export):

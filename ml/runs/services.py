@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotator.exports import export_check_ready
 from annotator.models import Export
@@ -26,7 +27,7 @@ def runs_queue(
     by: User | None,
     options: Mapping[str, Any] | None = None,
 ) -> list[Run]:
-    """A run that needs a spotter takes the export's newest that suits it, queued if need be."""
+    """A run that needs a spotter or a base takes the newest that suits it, queued if need be."""
     if unknown := set(models) - set(Run.Model.values):
         raise InputError(
             f"Unknown model {min(unknown)}; choose from {', '.join(Run.Model.values)}."
@@ -42,32 +43,44 @@ def runs_queue(
 
     def queue(model: str, given: Options) -> Run:
         given = given.fitted(export, model)
-        wanted = given.spotter_options()
+        spotter, base = given.spotter_options(), given.base_options()
         run = export.runs.create(
             project_id=export.project_id,
             created_by=by,
             model=model,
             preset=preset,
             options=given.model_dump(mode="json", exclude_defaults=True),
-            spotter=None if wanted is None else spotter_for(wanted),
+            spotter=None if spotter is None else needed(Run.Model.SPOTTER, spotter),
+            parent=None if base is None else needed(model, base),
         )
         given.prepare(run)
         background.send(run)
         runs.append(run)
         return run
 
-    def spotter_for(wanted: dict[str, Any]) -> Run:
-        usable = export.runs.filter(state__in=Run.USABLE, model=Run.Model.SPOTTER, preset=preset)
-        # The preset's alphabet is what a spotter has that was given none.
-        unsaid = {"alphabet": PRESETS[preset].spotter.alphabet}
-        for run in usable.order_by("-pk"):
-            if all((unsaid | run.options).get(key) == value for key, value in wanted.items()):
-                return run
-        return queue(Run.Model.SPOTTER, families.options_share(["spotting"], wanted)["spotting"])
+    def needed(model: str, wanted: dict[str, Any]) -> Run:
+        family = Run.FAMILIES[model]
+        return _suiting(export, model, preset, wanted) or queue(
+            model, families.options_share([family], wanted)[family]
+        )
 
     for model in chosen:
         queue(model, shares[Run.FAMILIES[model]])
     return runs
+
+
+def _suiting(export: Export, model: str, preset: str, wanted: dict[str, Any]) -> Run | None:
+    """A spotter must be this export's. A base owes nothing to a project, so any will do."""
+    base = bool(wanted.get("base"))
+    where = (
+        Q(project=export.project_id) | Q(state=Run.State.SUCCEEDED) if base else Q(export=export)
+    )
+    usable = Run.objects.filter(where, state__in=Run.USABLE, model=model, preset=preset)
+    alphabet = wanted.get("alphabet", PRESETS[preset].spotter.alphabet if base else None)
+    for run in usable.defer("curve", "examples", "report").order_by("-pk"):
+        if run.is_base == base and (model != Run.Model.SPOTTER or alphabet in (None, run.alphabet)):
+            return run
+    return None
 
 
 def preset_check(preset: str) -> str:
@@ -86,8 +99,8 @@ def runs_queue_automatically(*, export: Export) -> None:
 def run_cancel(*, run: Run) -> None:
     """Runs that are waiting for this one are cancelled with it."""
     background.cancel(run)
-    for reader in run.readers.filter(state__in=Run.PENDING):
-        background.cancel(reader)
+    for follower in Run.waiting_for(run.pk):
+        run_cancel(run=follower)
 
 
 def run_describe(run: Run) -> dict[str, object]:
@@ -96,6 +109,8 @@ def run_describe(run: Run) -> dict[str, object]:
         "url": run.get_absolute_url(),
         "model": run.model,
         "preset": run.preset,
+        "export": run.export.number,
+        "time_left": run.time_left,
         "options": run.options,
         "files": list(run.files),
         "metrics": run.metrics,

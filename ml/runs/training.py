@@ -1,71 +1,64 @@
-"""Carry out a run: hand its export to the plain PyTorch code, and keep what comes back."""
+"""Carry out a run: hand it to its family, and keep what comes back."""
 
+import subprocess
+from contextlib import suppress
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db.models import Q
 
 from core import background
+from ml import device
 from ml.data import Outcome, Watcher
-from ml.runs import families, files
+from ml.runs import families, files, torchrun
 from ml.runs.models import Run
 from ml.runs.signals import run_succeeded
+from ml.runs.watching import RowWatcher
 from textocr.errors import InputError
 
 
 def run_perform(run_id: int) -> None:
-    if Run.objects.filter(pk=run_id, spotter__state__in=Run.PENDING).exists():
-        return  # it is sent again when its spotter has finished
-    waiting = Run.objects.filter(pk=run_id, state=Run.State.QUEUED).exists()
+    row = Run.objects.filter(pk=run_id)
+    if row.filter(Q(spotter__state__in=Run.PENDING) | Q(parent__state__in=Run.PENDING)).exists():
+        return  # it is sent again when that run has finished
+    waiting = row.filter(state=Run.State.QUEUED).exists()
     background.perform(Run, run_id, _work)
-    if waiting and (done := Run.objects.filter(pk=run_id, state=Run.State.SUCCEEDED).first()):
+    if waiting and (done := row.filter(state=Run.State.SUCCEEDED).first()):
         run_succeeded.send_robust(Run, run=done)
     for run in Run.objects.filter(state__in=Run.FINISHED).exclude(checkpoint_file=""):
         default_storage.delete(run.checkpoint_file)
         Run.objects.filter(pk=run.pk).update(checkpoint_file="")
-    for reader in Run.objects.filter(spotter=run_id, state=Run.State.QUEUED):
-        background.send(reader)
-
-
-class _RowWatcher(Watcher):
-    def __init__(self, run: Run, lease: background.Lease) -> None:
-        self._run, self._lease = run, lease
-
-    def progress(self, stage: str, done: int, total: int) -> None:
-        self._lease.progress(stage, done, total)
-
-    def losses(self, step: int, losses: dict[str, float]) -> None:
-        # A resumed run repeats the steps since its checkpoint.
-        earlier = [point for point in self._run.curve if point["step"] < step]
-        self._run.curve = [*earlier, {"step": step, "losses": losses}]
-        self._lease.update(curve=self._run.curve)
-
-    def save_checkpoint(self, checkpoint: bytes) -> None:
-        name = f"runs/{self._run.pk}/checkpoint.safetensors"
-        self._lease.update(
-            checkpoint_file=default_storage.save(name, ContentFile(checkpoint)), deaths=0
-        )
-
-    def load_checkpoint(self) -> bytes | None:
-        return files.read(self._run.checkpoint_file) if self._run.checkpoint_file else None
-
-
-def _train(run: Run, watcher: Watcher) -> Outcome:
-    if run.spotter and run.spotter.state != Run.State.SUCCEEDED:
-        raise InputError(f"Its spotter, run {run.spotter.pk}, did not finish.")
-    train = families.part(run.family, "training").train
-    outcome: Outcome = train(run, families.options_of(run), watcher)
-    return outcome
+    for follower in Run.waiting_for(run_id).filter(state=Run.State.QUEUED):
+        background.send(follower)
 
 
 def _work(run: Run, lease: background.Lease) -> dict[str, Any]:
-    lease.progress("Loading", 0, 0)
-    outcome = _train(run, _RowWatcher(run, lease))
+    for role, other in (("spotter", run.spotter), ("base", run.parent)):
+        if other and other.state != Run.State.SUCCEEDED:
+            raise InputError(f"Its {role}, run {other.pk}, did not finish.")
+    if run.processes > 1:
+        return torchrun.oversee(run, lease)
+    return result(run, RowWatcher(run, lease))
+
+
+def result(run: Run, watcher: Watcher) -> dict[str, Any]:
+    """Train and test. Returns the fields to store."""
+    watcher.progress("Loading", 0, 0)
+    try:
+        train = families.part(run.family, "training").train
+        outcome: Outcome = train(run, families.options_of(run), watcher)
+    except (MemoryError, RuntimeError) as error:
+        if not device.is_out_of_memory(error):
+            raise
+        raise InputError(f"{device.describe()} ran out of memory. {device.MEMORY_ADVICE}") from None
+    given = ", ".join(f"{key}={value}" for key, value in run.options.items() if key != "seed")
     facts = {
         **outcome.facts,
+        "Preset": run.preset + (f", with {given}" if given else ""),
         "Seed": str(run.seed),
-        "Workbench version": version("textocr-workbench"),
+        "Code version": _code_version(),
     }
     return {
         "weights_file": files.store(run, "weights.safetensors", outcome.weights),
@@ -75,3 +68,13 @@ def _work(run: Run, lease: background.Lease) -> dict[str, Any]:
         "report": outcome.report,
         "files": {name: files.store(run, name, data) for name, data in outcome.files.items()},
     }
+
+
+def _code_version() -> str:
+    """The release and, in a checkout, its commit."""
+    release, root = version("textocr-workbench"), Path(__file__).parents[2]
+    if (root / ".git").exists():
+        with suppress(OSError, subprocess.CalledProcessError):
+            command = ["git", "-C", str(root), "describe", "--always", "--dirty"]
+            return f"{release} ({subprocess.check_output(command, text=True).strip()})"
+    return release

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 
 from ml import device
-from ml.data import Scene, Watcher
+from ml.data import Scene, Watcher, fitted, resized
 from ml.spotter.batches import Pictures, stack
 from ml.spotter.model import Detections, Features, Spotter
+from textocr.metrics import marks
 from textocr.metrics.lexicon import Lexicon
 from textocr.metrics.spotting import suppress
 from textocr.word import Word
@@ -53,6 +55,31 @@ def spot(
     return spotted
 
 
+def spot_picture(spotter: Spotter, picture: Image.Image) -> list[Spotted]:
+    size = fitted(picture.size, spotter.size.short_side, spotter.size.long_side)
+    detections = spotter.detect(stack([resized(picture, *size)]))
+    scales = np.divide([picture.size], size)
+    return [found for _, found in _words(spotter, detections, scales)] if detections else []
+
+
+def mark(
+    spotter: Spotter, scenes: Sequence[Scene], watcher: Watcher, stage: str
+) -> list[marks.Marks]:
+    """With no lexicon, and with the Full one."""
+    lexicon, loosely = (
+        lexicon_of(spotter, scenes),
+        (spotter.thresholds[0], spotter.lexicon_threshold),
+    )
+    return [
+        marks.of_spotting(
+            scene.words,
+            [s.word for s in final(spotted, spotter.thresholds)],
+            corrected(final(spotted, loosely), lexicon),
+        )
+        for scene, spotted in zip(scenes, spot(spotter, scenes, watcher, stage), strict=True)
+    ]
+
+
 def describe(spotter: Spotter, scenes: Sequence[Scene]) -> list[Features]:
     """The features of each scene's own `words`, whose outlines are the proposals.
 
@@ -63,11 +90,11 @@ def describe(spotter: Spotter, scenes: Sequence[Scene]) -> list[Features]:
     if not any(counts):
         widths = size.box_features, size.state
         return [Features(*(device.send(torch.empty(0, n)) for n in widths)) for _ in scenes]
-    fitted = [scene.fitted(size.short_side, size.long_side) for scene in scenes]
-    pictures = stack([scene.pixels(*to) for scene, to in zip(scenes, fitted, strict=True)])
+    sizes = [scene.fitted(size.short_side, size.long_side) for scene in scenes]
+    pictures = stack([scene.pixels(*to) for scene, to in zip(scenes, sizes, strict=True)])
     outlines = [
         (np.reshape(word.points, (-1, 2)) * to / scene.size).clip(0, to).astype(np.float32)
-        for scene, to in zip(scenes, fitted, strict=True)
+        for scene, to in zip(scenes, sizes, strict=True)
         for word in scene.words
     ]
     images = np.repeat(range(len(scenes)), counts).tolist()

@@ -4,12 +4,14 @@ import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 from annotator.exports import export_frozen
 from core import background
 from core.errors import Conflict
 from core.projects import project_named
 from ml.runs import families, services
+from ml.runs.experiments.stored_weights import weights_store
 from ml.runs.models import Run
 from textocr.errors import InputError
 from workbench.cli import output
@@ -21,14 +23,21 @@ def train_and_follow(
     models: list[str],
     preset: str,
     options: list[str],
+    weights: Path | None,
     number: int | None,
     *,
     as_json: bool,
 ) -> None:
-    export = export_frozen(project_named(name), number)
-    runs = services.runs_queue(
-        export=export, models=models, preset=preset, by=None, options=_parsed(options)
-    )
+    export, given = export_frozen(project_named(name), number), _parsed(options)
+    if weights:
+        if "start" in given:
+            raise InputError("Give either --weights or --option start, not both.")
+        with weights.open("rb") as file:
+            stored = weights_store(project=export.project, name=weights.name, file=file)
+        if stored.model not in models:
+            raise InputError(f"{weights}: these are the weights of a {stored.model} model.")
+        given["start"] = f"weights:{stored.pk}"
+    runs = services.runs_queue(export=export, models=models, preset=preset, by=None, options=given)
     _follow(runs)
     if as_json:
         output.print_json({"runs": [services.run_describe(run) for run in runs]})
@@ -57,9 +66,9 @@ def _follow(runs: list[Run]) -> None:
                 while run.pending:
                     if not background.is_served(Run.queue):
                         started.keep_worker(Run.queue)
-                    progress(
-                        f"{run.get_model_display()}: {run.stage or 'Queued'}", run.done, run.total
-                    )
+                    left = f", {run.time_left}" if run.time_left else ""
+                    stage = f"{run.get_model_display()}: {run.stage or 'Queued'}{left}"
+                    progress(stage, run.done, run.total)
                     time.sleep(0.25)
                     run.refresh_from_db()
         except KeyboardInterrupt:
