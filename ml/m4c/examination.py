@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from statistics import fmean
 from typing import Any
 
@@ -15,7 +16,7 @@ from ml.m4c.sights import Sight
 from ml.m4c.syllabus import Syllabus, posed
 from textocr.formats.record import Question
 from textocr.formats.textvqa import question_id
-from textocr.metrics import anls, bounds, captions, vqa
+from textocr.metrics import anls, bootstrap, bounds, captions, vqa
 
 _EXAMPLES = 18
 
@@ -85,6 +86,11 @@ def examine(reader: Reader, course: Syllabus, watcher: Watcher) -> Findings:
         given = (a for s in course.train for question in s.questions for a in question.answers)
         known = bounds.commonest_words(given)
         findings.report["bounds"] = {s: _table_5(each, known) for s, each in replies.items()}
+        findings.report["accuracy"] = bootstrap.interval(_by_image(replies[own]))
+        if read := [each for source, each in replies.items() if source != "annotations"]:
+            findings.report["gap"] = bootstrap.change(
+                *map(_by_image, (read[0], replies["annotations"]))
+            )
 
     withheld = sit(reader, reader.eyes.see(course.withheld, own, watcher), watcher)
     truths, predictions = _for_evalai(replies[own], captioning)
@@ -93,6 +99,11 @@ def examine(reader: Reader, course: Syllabus, watcher: Watcher) -> Findings:
         files["predictions-withheld.json"] = _for_evalai(withheld, captioning)[1]
     findings.files = {name: orjson.dumps(document) for name, document in files.items()}
     return findings
+
+
+def _by_image(replies: Sequence[Reply]) -> bootstrap.Counts:
+    groups = (list(group) for _, group in groupby(replies, lambda r: r.sight.subject.key))
+    return [(sum(reply.accuracy for reply in group), len(group)) for group in groups]
 
 
 def _table_5(replies: Sequence[Reply], known: list[str]) -> bounds.Table:

@@ -53,7 +53,13 @@ def scores_table(run: Run) -> dict[str, Any]:
         }
         for key, name in _names(run).items()
     ]
-    return {"heads": list(columns), "rows": rows}
+    estimates = {name: run.report.get(name, {}) for name in ("accuracy", "gap")}
+    intervals = [
+        f"{name} {_shown(estimate['low'])} to {_shown(estimate['high'])}"
+        for name, estimate in estimates.items()
+        if estimate.get("low") is not None
+    ]
+    return {"heads": list(columns), "rows": rows, "intervals": intervals}
 
 
 def _table_5(tables: list[bounds.Table], scale: str) -> list[tuple[str, list[str]]]:
