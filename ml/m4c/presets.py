@@ -93,7 +93,7 @@ _SMALL = M4CPreset(
     text_dropout=0.2,
     fewest_steps=700,
 )
-_SMOKE = replace(_SCHEDULE, steps=20, batch=8, warmup_steps=5)
+_SMOKE = replace(_SCHEDULE, steps=20, batch=8, warmup_steps=5, validations=1)
 _PAPER = Schedule(
     steps=24_000,
     batch=16,

@@ -22,6 +22,8 @@ from ml.m4c.presets import M4CSize, Setup
 from ml.m4c.tuning import Tuned
 from textocr.word import Word
 
+_AT_ONCE = 64
+
 
 class Said(NamedTuple):
     text: str
@@ -48,15 +50,16 @@ class Reader:
 
     @torch.no_grad()
     def say(self, prompts: Sequence[Prompt], watcher: Watcher | None = None) -> list[Said]:
+        if self.tuned:
+            again = {sight: self.tuned.seen_again(sight) for sight in {p.sight for p in prompts}}
+            prompts = [Prompt(again[prompt.sight], prompt.question) for prompt in prompts]
         order = sorted(range(len(prompts)), key=lambda n: len(prompts[n].sight.words))
         said: dict[int, Said] = {}
-        for numbers in batched(order, 4 if self.tuned else 64):
+        for numbers in batched(order, _AT_ONCE):
             if watcher:
                 watcher.progress("Answering", len(said), len(prompts))
             sights = [prompts[n].sight for n in numbers]
             inputs = batches.inputs([prompts[n] for n in numbers], self.language)
-            if self.tuned:
-                inputs = self.tuned.looked_again(inputs, sights)
             with device.mixed_precision():
                 outputs = self.answerer.decode(self.answerer.embed(inputs)).tolist()
             for n, sight, output in zip(numbers, sights, outputs, strict=True):

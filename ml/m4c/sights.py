@@ -39,7 +39,7 @@ class Parts:
     extra: Sequence[Subject] = ()  # from another dataset, to train on
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sight:
     """Features are float16. Boxes are left, top, right, bottom, as fractions of the image."""
 

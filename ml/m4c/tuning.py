@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ml import device
-from ml.m4c.batches import Batch, Inputs
+from ml.m4c.batches import Batch
 from ml.m4c.model import PixelM4C
 from ml.m4c.presets import Looks
 from ml.m4c.sights import Sight
@@ -30,18 +30,25 @@ class Tuned(nn.Module):
         self.spotter.eval()  # a few photos' statistics would undo its batch normalisation
         return self
 
-    def looked_again(self, inputs: Inputs, sights: Sequence[Sight]) -> Inputs:
+    def _appearances(self, sights: Sequence[Sight]) -> dict[int, Tensor]:
+        """By position, for those that have a photo."""
         photos = ((n, sight.subject.photo, sight.words) for n, sight in enumerate(sights))
         scenes = {n: replace(photo, words=words) for n, photo, words in photos if photo}
-        appearance = torch.zeros(inputs.appearance.shape, device=device.DEVICE)
-        for n, features in zip(scenes, describe(self.spotter, [*scenes.values()]), strict=True):
-            rows = features.fc7 if self._looks == "fc7" else features.hidden
-            appearance[n, : len(rows)] = rows
-        return inputs._replace(appearance=appearance)
+        described = zip(scenes, describe(self.spotter, [*scenes.values()]), strict=True)
+        return {n: one.fc7 if self._looks == "fc7" else one.hidden for n, one in described}
+
+    @torch.no_grad()
+    def seen_again(self, sight: Sight) -> Sight:
+        """Through the spotter as it is now."""
+        if (rows := self._appearances([sight]).get(0)) is None:
+            return sight
+        return replace(sight, appearance=rows.half().cpu().numpy())
 
     def forward(self, given: tuple[Batch, Sequence[Sight]]) -> dict[str, Tensor]:
         batch, sights = given
-        losses: dict[str, Tensor] = self.answerer(
-            batch._replace(inputs=self.looked_again(batch.inputs, sights))
-        )
+        appearance = torch.zeros(batch.inputs.appearance.shape, device=device.DEVICE)
+        for n, rows in self._appearances(sights).items():
+            appearance[n, : len(rows)] = rows
+        inputs = batch.inputs._replace(appearance=appearance)
+        losses: dict[str, Tensor] = self.answerer(batch._replace(inputs=inputs))
         return losses

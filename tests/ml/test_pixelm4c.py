@@ -118,8 +118,8 @@ def test_gradients_reach_a_tuned_spotter_and_its_weights_are_kept(scenes, looks)
         (Prompt(s, "what?"), reader.vocabulary.spellings(s.tokens[:1], s.tokens)) for s in sights
     ]
     batch = training.make_batch(reader, 0, lessons, np.random.default_rng(0))
-    again = reader.tuned.looked_again(batch[0].inputs, sights).appearance
-    assert torch.allclose(again, batch[0].inputs.appearance.float(), atol=0.02, rtol=0.02)
+    for sight in sights:
+        assert np.array_equal(reader.tuned.seen_again(sight).appearance, sight.appearance)
 
     reader.network.train()(batch)["answer"].backward()
     assert any(p.grad is not None and p.grad.any() for p in reader.tuned.spotter.parameters())
