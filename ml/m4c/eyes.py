@@ -86,7 +86,7 @@ class Eyes:
                 kept,
                 rows(seen.get(looks), len(kept), (len(kept), self.appearance_width)),
                 rows(seen.get("objects"), self._size.objects, (0, 4 + self.object_width)),
-                one.words,
+                (subject.words or one.words) if source == "annotations" else one.words,
             )
             for subject, one, kept, seen in zip(subjects, read, words, features, strict=True)
         ]

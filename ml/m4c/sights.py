@@ -47,7 +47,7 @@ class Sight:
     words: Sequence[Word]  # as many as the network takes
     appearance: np.ndarray  # (T, features)
     objects: np.ndarray  # (O, 4 + features), each box first
-    every_word: Sequence[Word]
+    every_word: Sequence[Word]  # in the order in which they were labelled or read
 
     @cached_property
     def tokens(self) -> list[str]:

@@ -14,7 +14,7 @@ from textocr.metrics.bounds import VOCABULARY_WORDS, commonest_words
 from textocr.probe import caption_probe, reading_probe
 
 _OFTEN_IN_CAPTIONS = 10
-_OFTEN_NEEDED = 3
+_OFTEN_NEEDED = 3  # images
 
 
 @dataclass(frozen=True)
@@ -75,28 +75,28 @@ def vocabulary(sights: Sequence[Sight], course: Syllabus, *, few_examples: bool)
     With few examples the rest would be learnt by heart. With generated ones, that would not
     measure reading.
     """
-    answers = ((prompt, question.answers) for prompt, question in posed(sights))
+    answers = (answer for _, question in posed(sights) for answer in question.answers)
     if few_examples or course.generated:
-        counts = Counter(
-            word
-            for prompt, given in answers
-            for word in _agreed_words(given, course.captioning)
-            if word not in prompt.sight.tokens
-        )
+        counts = Counter(word for s in sights for word in _lacking(s, course.captioning))
         words = [word for word, n in counts.most_common(VOCABULARY_WORDS) if n >= _OFTEN_NEEDED]
     elif course.captioning:
-        counts = Counter(w for _, given in answers for text in given for w in caption_words(text))
+        counts = Counter(word for caption in answers for word in caption_words(caption))
         words = [word for word, n in counts.most_common() if n >= _OFTEN_IN_CAPTIONS]
     else:
-        words = commonest_words(text for _, given in answers for text in given)
+        words = commonest_words(answers)
     return Vocabulary([*SPECIAL, *words])
 
 
-def _agreed_words(answers: Sequence[str], captioning: bool) -> list[str]:
-    if captioning:
-        return sorted({word for caption in answers for word in caption_words(caption)})
-    given = Counter(map(vqa.clean, vqa.as_ten(answers)))
-    return sorted({word for answer, n in given.items() if n > 1 for word in answer.split()})
+def _lacking(sight: Sight, captioning: bool) -> list[str]:
+    """The words that its captions, or answers that two people gave, need beyond its tokens."""
+    needed: set[str] = set()
+    for question in sight.subject.questions:
+        if captioning:
+            needed.update(*map(caption_words, question.answers))
+        else:
+            given = Counter(map(vqa.clean, vqa.as_ten(question.answers)))
+            needed.update(*(answer.split() for answer, n in given.items() if n > 1))
+    return sorted(needed.difference(sight.tokens))
 
 
 def lessons(

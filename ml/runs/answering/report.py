@@ -62,8 +62,13 @@ def scores_table(run: Run) -> dict[str, Any]:
     return {"heads": list(columns), "rows": rows, "intervals": intervals}
 
 
-def _table_5(tables: list[bounds.Table], scale: str) -> list[tuple[str, list[str]]]:
-    return [(name, [_shown(t[scale][row]) for t in tables]) for row, name in bounds.ROWS.items()]
+def _table_5(run: Run, scale: str) -> list[tuple[str, list[str]]]:
+    tables = _by_source(run.report["bounds"]).values()
+    return [
+        (name, [_shown(table[scale][row]) for table in tables])
+        for row, name in bounds.ROWS.items()
+        if row != "human" or run.metrics["questions"] == "people"
+    ]
 
 
 def _table_6_row(run: Run, headline: str) -> dict[str, Any]:
@@ -90,7 +95,7 @@ def context(run: Run) -> dict[str, Any]:
         "headline": _names(run)[headline],
         "paper": [_shown(value) for value in _PAPER[headline]],
         "bound_heads": list(tables),
-        "bounds": [(title, _table_5([*tables.values()], scale)) for scale, title in scales],
+        "bounds": [(title, _table_5(run, scale)) for scale, title in scales],
         "rows": [(r, _table_6_row(r, headline)) for r in alike.defer("curve", "examples")],
         "offered": scored.order_by("photo", "key")[:_OFFERED],
         "asks": answered.order_by("-pk")[:5],
