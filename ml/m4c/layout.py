@@ -1,7 +1,7 @@
 """Where words lie among each other, spelt out. The paper gives each token only its box.
 
 From tens of thousands of questions a transformer works out from boxes which word is large, or
-follows another. From a few thousand it learns the answers by heart first.
+follows another. From a few thousand it does no better than naming the biggest word.
 """
 
 import math
