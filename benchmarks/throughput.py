@@ -11,11 +11,10 @@ import torch
 from benchmarks.console import Console
 from benchmarks.samples import total_text
 from ml import device
-from ml.data import Splits, Watcher
+from ml.data import Watcher
 from ml.presets import PRESETS
-from ml.spotter.model import Spotter
 from ml.spotter.spotting import spot
-from ml.spotter.training import train_spotter
+from ml.spotter.training import fit, scores
 
 
 class _Timer(Console):
@@ -28,12 +27,12 @@ class _Timer(Console):
         self._over = threading.Event()
 
     def progress(self, stage: str, done: int, total: int) -> None:
-        if stage != "Training" or done < total // 2:
+        if stage != "Training" or not total // 2 <= done < total:
             return
         if not self.times:
             threading.Thread(target=self._sample, daemon=True).start()
         self.times.append(time.monotonic())
-        if done == total:
+        if done == total - 1:
             self._over.set()
 
     def _sample(self) -> None:
@@ -45,14 +44,14 @@ def run(steps: int = 2000) -> dict[str, Any]:
     if not device.ON_GPU:
         return {"skipped": "needs a GPU"}
     photos, test = total_text("train"), total_text("test")
-    splits = Splits([s for n, s in enumerate(photos) if n % 10], photos[::10], test)
-    paper = PRESETS["paper"].spotter
-    schedule = replace(paper.schedule, steps=steps, drops=(steps * 4 // 5,))
+    train, paper = [s for n, s in enumerate(photos) if n % 10], PRESETS["paper"].spotter
+    schedule = replace(paper.schedule, steps=steps, drops=(steps * 4 // 5,), validations=1)
     timer = _Timer()
     # The published thresholds are for a model that has trained 150 times as long.
-    outcome = train_spotter(splits, replace(paper, schedule=schedule, thresholds=None), 0, timer)
+    preset = replace(paper, schedule=schedule, thresholds=None)
+    spotter, facts = fit(train, photos[::10], preset, seed=0, watcher=timer)
 
-    spotter, rates = Spotter.parse(outcome.weights), []
+    rates = []
     for _ in range(3):
         started = time.monotonic()
         spot(spotter, test, Watcher(), "")
@@ -63,6 +62,7 @@ def run(steps: int = 2000) -> dict[str, Any]:
         "training_busy_percent": statistics.fmean(timer.busy),
         "reading_photos_per_second": statistics.median(rates),
         "peak_gigabytes": torch.cuda.max_memory_allocated() / 1e9,
-        **outcome.metrics,
-        **outcome.facts,
+        "device": device.describe(),
+        **scores(spotter, test),
+        **facts,
     }

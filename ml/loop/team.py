@@ -28,9 +28,10 @@ def sharing(model: nn.Module) -> Iterator[nn.Module]:
     distributed.init_process_group(backend, meeting, _PATIENCE, world_size=SIZE, rank=RANK)
     # A batch with no words leaves whole heads out.
     yield DistributedDataParallel(model, broadcast_buffers=False, find_unused_parameters=True)
-    distributed.destroy_process_group()
+    # The group is left standing: gloo can deadlock if it is torn down just after a collective.
+    distributed.barrier()
     if not LEADS:
-        raise SystemExit
+        os._exit(0)
 
 
 def agreed(value: float) -> float:

@@ -1,6 +1,7 @@
 """Masks to outlines, and the way in which an outline reads."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -45,9 +46,11 @@ def bands_of_traces(outlines: Sequence[Outline]) -> Bands:
     width, height, angle = np.reshape(fitted, (-1, 3)).T
     along = (angle + 90 * (height > width) + 90) % 180 - 90
     long = np.maximum(width, height) > _PLAINLY_LONG * np.minimum(width, height)
-    return Bands.around(
-        _padded(outlines), np.radians(np.where(long, along, (along + 45) % 90 - 45))
-    )
+    angles = np.radians(np.where(long, along, (along + 45) % 90 - 45))
+    bands = Bands.around(_padded(outlines), angles)
+    # A trace is lumpy, so the band that holds all of it is thicker than its word.
+    areas = np.array([cv2.contourArea(outline) for outline in outlines])
+    return replace(bands, thickness=np.clip(areas / bands.length, 1, bands.thickness))
 
 
 def from_top_left(outlines: Sequence[Outline], bands: Bands) -> list[Outline]:

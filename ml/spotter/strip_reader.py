@@ -1,7 +1,7 @@
 """Reads each word from its pixels, cut out straight, for presets too short to learn the other way.
 
-The published branches see a word only through the trunk, at about a hundred times this cost for
-each, and need some millions of words. This one learns from many generated strips at every step.
+The published branches see a word only through the trunk, so a short training shows them few. This
+one learns from many generated strips at every step, for about 2 ms each on a CPU core.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from ml import device
 from ml.recognisers import ctc, features
 from ml.spotter.alphabet import trimmed
-from ml.spotter.decoder import AttentionDecoder, Reading, mean_probability
+from ml.spotter.decoder import AttentionDecoder, Reading
 from ml.spotter.mask_head import SEQUENCE_WEIGHT, in_parts
 
 _COLUMNS = 24
@@ -24,7 +24,7 @@ class StripReader(nn.Module):
         super().__init__()
         self.features = features.vgg(channels, normed=True)
         self.context = features.Context(channels, state, residual=True)
-        self.ctc = nn.Linear(state, classes - 1)
+        self.ctc = nn.Linear(state, classes - 1)  # only trains: it teaches the columns much sooner
         self.column_code = nn.Parameter(torch.randn(_COLUMNS, state) / 4)
         self.decoder = AttentionDecoder(state, state, classes)
 
@@ -45,18 +45,9 @@ class StripReader(nn.Module):
     ) -> tuple[Reading, NDArray[np.bool_]]:
         """The reading of each strip, on the CPU, and whether it was upside down."""
         both = torch.cat([strips, strips.flip(1, 2)])
-        parts = [self._read(both[rows], beams) for rows in in_parts(len(both))]
+        parts = [self.decoder.read(self.cells(both[rows]), beams) for rows in in_parts(len(both))]
         reading = Reading(*(torch.cat(part).cpu() for part in zip(*parts, strict=True)))
         upright, inverted = reading.scores[: len(both)].view(2, -1).numpy()
         turned = inverted > upright + _UPRIGHT * np.cos(angles)
         rows = np.arange(len(strips)) + len(strips) * turned
         return Reading(*(part[rows] for part in reading)), turned
-
-    def _read(self, strips: Tensor, beams: int) -> Reading:
-        """A word scores as the less sure branch has it, as each has its own ways to be fooled."""
-        cells = self.cells(strips)
-        reading = self.decoder.read(cells, beams)
-        classes, probabilities = ctc.read(self.ctc(cells))
-        scores = mean_probability(classes, probabilities, classes > 0)
-        better = reading.unless_bettered(classes, probabilities, scores)
-        return better._replace(scores=scores.minimum(reading.scores))

@@ -23,7 +23,7 @@ from textocr.word import Word
 
 _BOX_THRESHOLDS = (LOWEST_BOX_SCORE, 0.3, 0.5, 0.7, 0.9)
 _TEXT_THRESHOLDS = (0.0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
-_WITHOUT_VALIDATION = (0.5, 0.6)
+_WITHOUT_VALIDATION = (0.3, 0.5)
 _PUBLISHED_LEXICON_THRESHOLD = 0.8
 _MOST_VALIDATED, _MOST_CHOSEN_ON = 40, 200  # photos
 # What a base may be asked to learn later: ASCII, Latin-1, then Latin Extended-A.
@@ -85,6 +85,12 @@ def fit(
             f"{unspelt:,} (over {STEPS - 1} characters, or with one outside the alphabet)"
         )
     return spotter, facts
+
+
+def scores(spotter: Spotter, scenes: Sequence[Scene]) -> dict[str, dict[str, float]]:
+    """Detection and end-to-end, with no lexicon."""
+    spotted = spot(spotter, scenes, Watcher(), "")
+    return _scores(scenes, [[s.word for s in final(some, spotter.thresholds)] for some in spotted])
 
 
 def _begun(preset: SpotterPreset, texts: list[str], start: bytes | None) -> Spotter:

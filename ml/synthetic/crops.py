@@ -17,7 +17,7 @@ def crop(size: tuple[int, int], rng: np.random.Generator) -> tuple[Grey, str]:
     if rng.random() < 0.15:
         word = lettering.bend(word, rng.normal(0, 0.6))
     ink = word.ink
-    if rng.random() < 0.3:
+    if rng.random() < 0.4:
         ink = _with_neighbours(ink, face, rng)
     start = word.outline.min(0) + (np.array(ink.shape[::-1]) - word.ink.shape[::-1]) / 2
     frame = lettering.corners(np.concatenate([start, start + np.ptp(word.outline, axis=0)]))
@@ -38,7 +38,7 @@ def framing(
     frame: lettering.Points, height: float, size: tuple[int, int], rng: np.random.Generator
 ) -> np.ndarray:
     """The perspective that cuts out a rectangle as people and detectors do: roughly."""
-    loose = 0.12 if rng.random() < 0.6 else 0.35
+    loose = rng.choice((0.12, 0.3, 0.5), p=(0.5, 0.35, 0.15))
     margins = rng.uniform(-0.03, loose, 4) * (-height, -height, height, height)
     quad = frame + lettering.corners(margins) + rng.normal(0, 0.04 * height, (4, 2))
     if rng.random() < 0.3:
@@ -83,11 +83,15 @@ def _degrade(picture: np.ndarray, contrast: float, rng: np.random.Generator) -> 
 
 
 def _with_neighbours(ink: Grey, face: fonts.Typeface, rng: np.random.Generator) -> Grey:
-    """In the middle of a larger canvas, with other words above and below."""
-    other = lettering.write(texts.text(rng), face, rng).ink[4:-4]
-    band = np.asarray(cv2.resize(other, (ink.shape[1], len(other))), np.uint8)
-    above, below = (band * np.uint8(rng.random() < 0.6) for _ in range(2))
-    return np.vstack([above, ink[2:-2], below[:, ::-1]])
+    """In the middle of a larger canvas, with parts of other words around it."""
+    other = lettering.write(texts.text(rng), face, rng).ink
+    height, width = ink.shape
+    row = np.asarray(cv2.resize(other[4:-4], (width, len(other) - 8)), np.uint8)
+    beside = np.asarray(cv2.resize(other, (other.shape[1], height - 4)), np.uint8)[:, 2:-2]
+    above, below, before, after = (rng.random(4) < 0.5).astype(np.uint8)
+    rows = np.pad(row, ((0, 0), (beside.shape[1],) * 2), "wrap")
+    middle = np.hstack([beside * before, ink[2:-2], beside * after])
+    return np.vstack([rows * above, middle, rows[:, ::-1] * below])
 
 
 def _seen(ink: Grey, to_crop: np.ndarray, size: tuple[int, int]) -> np.ndarray:

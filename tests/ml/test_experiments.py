@@ -19,6 +19,9 @@ from tests.scenes import encode, labelled, photo, scene, write
 from textocr.crops import straighten
 from textocr.errors import InputError
 
+# A run's heartbeat has a connection of its own, which must see the row.
+pytestmark = pytest.mark.django_db(transaction=True)
+
 
 def version(project, train=(), test=()):
     for split, seeds in (("train", train), ("test", test)):

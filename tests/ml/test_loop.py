@@ -1,3 +1,4 @@
+import re
 import subprocess
 from dataclasses import replace
 from types import SimpleNamespace
@@ -129,8 +130,11 @@ def test_running_out_of_memory_on_one_example_is_a_clear_failure():
 
 def test_two_processes_under_torchrun_learn_what_one_does(tmp_path):
     with team.launch(2, str(tmp_path), [__file__], stdout=subprocess.PIPE) as torchrun:
-        said, _ = torchrun.communicate(timeout=120)
-    skipped, slope = said.decode().split()  # only the leader goes on
+        try:
+            said, _ = torchrun.communicate(timeout=120)
+        finally:
+            torchrun.terminate()
+    ((skipped, slope),) = re.findall(r"learnt (.*) (.*)", said.decode())
     assert (skipped, float(slope)) == ("1", pytest.approx(together(bad={3})[1]))
 
 
@@ -150,4 +154,4 @@ def together(bad):
 
 
 if __name__ == "__main__":
-    print(*together(bad=() if team.LEADS else {3}))
+    print("learnt", *together(bad=() if team.LEADS else {3}))

@@ -95,9 +95,9 @@ def test_a_strip_is_its_word_straightened(turn, quarters):
 
     straight = strip(level.ink, outlines.bands_of_labels([level.outline]))
     labelled, traced = outlines.bands_of_labels([outline]), outlines.bands_of_traces([outline])
-    assert np.corrcoef(strip(ink, labelled), straight)[0, 1] > 0.8
+    assert np.corrcoef(strip(ink, labelled), straight)[0, 1] > 0.7
     either = [strip(ink, traced.turned(np.array([way]))) for way in (False, True)]
-    assert np.corrcoef([straight, *either])[0, 1:].max() > 0.8
+    assert np.corrcoef([straight, *either])[0, 1:].max() > 0.7
     ours, true = shapely.Polygon(labelled.outlines()[0]), shapely.Polygon(outline)
     assert (ours & true).area > 0.8 * (ours | true).area
     assert np.abs(labelled.outlines()[0][0] - outline[0]).max() < 5

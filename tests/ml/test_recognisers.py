@@ -43,7 +43,7 @@ def test_it_learns_to_read(scenes, name):
     torch.manual_seed(0)
     real = crops.cut(scenes[:1], Watcher(), "")
     model, batch = Recogniser(name, SMOKE.size), Batch(torch.tensor(real.pixels), real.texts)
-    schedule = Schedule(steps=70, batch=1, rate=8e-3, max_gradient_norm=5, drops=(70,))
+    schedule = Schedule(steps=110, batch=1, rate=8e-3, max_gradient_norm=5, drops=(110,))
     loop.train(
         model,
         [0],
