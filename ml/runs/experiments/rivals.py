@@ -1,5 +1,6 @@
 """What a run is compared with. Each rival is marked afresh, on the labels as they are now."""
 
+import random
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,8 +20,8 @@ from textocr.metrics.marks import Marks
 
 type Mark = Callable[[Sequence[Scene], Watcher, str], list[Marks]]
 
-# The pre-labeller takes about a second a photo on a core, so it gets a sample of a large set.
-_MOST_BASELINE_WORDS, _MOST_SMOKE_IMAGES = 1500, 2
+# The pre-labeller is slow, so of a large set it gets a sample: the work of this many photos.
+_BASELINE_PHOTOS, _SMOKE_BASELINE_PHOTOS = 100, 2
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Marker:
 
     trained: Callable[[bytes], Mark]  # given its weights
     prelabeller: Callable[[Engine, Image.Image, Scene], Marks]
+    work: Callable[[Scene], float]  # that the pre-labeller has with a scene, in whole photos
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,10 @@ def rivals(run: Run, test: TestSet, marker: Marker) -> Iterator[Rival]:
         yield Rival("start", f"Before fine-tuning: {name}", url, test.images, marker.trained(start))
     # It must not mark its own work.
     fair = [image for image in test.images if not image.assisted]
-    before = accumulate((max(len(image.scene.words), 1) for image in fair), initial=0)
-    sample = [image for image, n in zip(fair, before, strict=False) if n < _MOST_BASELINE_WORDS]
-    sample = sample[:_MOST_SMOKE_IMAGES] if run.preset == "smoke" else sample
+    random.Random(0).shuffle(fair)
+    most = _SMOKE_BASELINE_PHOTOS if run.preset == "smoke" else _BASELINE_PHOTOS
+    before = accumulate((marker.work(image.scene) for image in fair), initial=0.0)
+    sample = [image for image, work in zip(fair, before, strict=False) if work < most]
     yield Rival("prelabeller", "The pre-labeller", "", sample, partial(_prelabelled, marker))
 
 

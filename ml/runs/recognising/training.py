@@ -27,7 +27,9 @@ def train(run: Run, options: Options, watcher: Watcher) -> Outcome:
         return recogniser.dump(), facts
 
     marker = Marker(
-        lambda data: partial(training.mark, Recogniser.parse(data, run.model)), _prelabelled
+        lambda data: partial(training.mark, Recogniser.parse(data, run.model)),
+        _prelabelled,
+        lambda scene: len(scene.words) / 4,
     )
     outcome = course.follow(run, fit, marker, watcher, origin="random weights")
     outcome.examples = []  # its gallery says more than outlines that it was given

@@ -28,7 +28,9 @@ def train(run: Run, options: Options, watcher: Watcher) -> Outcome:
         )
         return spotter.dump(), facts
 
-    marker = Marker(lambda data: partial(spotting.mark, Spotter.parse(data)), _prelabelled)
+    marker = Marker(
+        lambda data: partial(spotting.mark, Spotter.parse(data)), _prelabelled, lambda _: 1
+    )
     return course.follow(run, fit, marker, watcher, origin=trunk.IMAGENET[preset.size.depth])
 
 
