@@ -41,7 +41,7 @@ def cut(scenes: Sequence[Scene], watcher: Watcher, stage: str) -> Crops:
     row = 0
     for done, crops in enumerate(device.prefetch(of, range(len(scenes))), start=1):
         for crop in crops:
-            pixels[row], row = crop, row + 1
+            pixels[row], row = np.asarray(crop), row + 1
         watcher.progress(stage, done, len(scenes))
     return Crops(pixels, texts)
 

@@ -38,7 +38,7 @@ class _Block(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
         self.layers = convolution(inputs, outputs) + convolution(outputs, outputs)[:-1]
-        self.shortcut = nn.Sequential()
+        self.shortcut: nn.Module = nn.Sequential()
         if inputs != outputs:
             self.shortcut = convolution(inputs, outputs, kernel_size=1, padding=0)[:-1]
 

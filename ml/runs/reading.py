@@ -27,7 +27,7 @@ def run_reader(run_id: int) -> Callable[[Image.Image], list[Found]]:
     def read(picture: Image.Image) -> list[Found]:
         with busy:  # one photo already takes every core
             spotted = final(spot_picture(spotter, picture), spotter.thresholds)
-        found = (Found(s.word, s.box_score * s.text_score) for s in spotted)
+        found = (Found(s.word, s.box_score * s.text_score) for s in spotted if s.word.text)
         return sorted(found, key=lambda one: -one.score)
 
     return read

@@ -89,9 +89,10 @@ class Bands:
             reach = 0.5 + _MARGIN * part.thickness / part.length
             along, across = (np.linspace(-1, 1, 2 * side) for side in SIZE)
             places = part.points(along * reach[:, None], across * (0.5 + _MARGIN)) - (0.5 + 0.5j)
-            where = places.view(np.float32).reshape(-1, 2 * WIDTH, 2)
-            fine = cv2.remap(grey, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
-            strips.append(cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))  # type: ignore[arg-type]
+            x, y = np.stack([places.real, places.imag]).reshape(2, -1, 2 * WIDTH)
+            fine = cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            halved = cv2.resize(fine, (WIDTH, len(fine) // 2), interpolation=cv2.INTER_AREA)
+            strips.append(np.asarray(halved, np.uint8))
         return np.concatenate(strips).reshape(-1, HEIGHT, WIDTH)
 
 

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import torch
 
-from ml import loop, weights
+from ml import device, loop, weights
 from ml.data import Scene, Watcher
 from ml.presets import SpotterPreset
 from ml.spotter import trunk
@@ -25,7 +25,7 @@ _BOX_THRESHOLDS = (LOWEST_BOX_SCORE, 0.3, 0.5, 0.7, 0.9)
 _TEXT_THRESHOLDS = (0.0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _WITHOUT_VALIDATION = (0.3, 0.5)
 _PUBLISHED_LEXICON_THRESHOLD = 0.8
-_MOST_VALIDATED, _MOST_CHOSEN_ON = 40, 200  # photos
+_MOST_VALIDATED, _MOST_CHOSEN_ON = 200 if device.ON_GPU else 40, 200  # photos
 # What a base may be asked to learn later: ASCII, Latin-1, then Latin Extended-A.
 _LATIN = string.printable[:94] + "€" + "".join(map(chr, range(0xA1, 0x180)))
 

@@ -21,7 +21,8 @@ def scene(rng: np.random.Generator) -> Scene:
     picture = _clutter(rng)
     words: list[Word] = []
     characters: list[lettering.Points] = []
-    taken, frame = shapely.Polygon(), shapely.box(0, 0, *_SIZE)
+    taken: shapely.geometry.base.BaseGeometry = shapely.Polygon()
+    frame = shapely.box(0, 0, *_SIZE)
     for _ in range(rng.integers(3, 10)):
         placed = []
         for word, matrix in _sign(rng):
@@ -31,7 +32,7 @@ def scene(rng: np.random.Generator) -> Scene:
                 placed.append((word, matrix, outline))
         if not placed:
             continue
-        room = shapely.multipoints(np.vstack([outline for *_, outline in placed])).convex_hull
+        room = shapely.MultiPoint(np.vstack([outline for *_, outline in placed])).convex_hull
         if taken.intersects(room := room.buffer(rng.uniform(4, 14), quad_segs=1)):
             continue
         taken = taken.union(room)

@@ -1,6 +1,7 @@
 """What generated words say. None of it comes from a project, so a base can serve them all."""
 
 import string
+from collections import Counter
 from functools import cache
 
 import numpy as np
@@ -16,7 +17,7 @@ _LETTERS = string.ascii_lowercase * 2 + string.digits
 @cache
 def _words(language: str) -> tuple[list[str], NDArray[np.float64]]:
     """Common words are drawn more often, but far less so than in prose."""
-    counts = SpellChecker(language).word_frequency.dictionary.most_common(_COMMONEST)
+    counts = Counter(SpellChecker(language).word_frequency.dictionary).most_common(_COMMONEST)
     kept = [(word, count) for word, count in counts if word.isalpha() and len(word) <= 16]
     return [word for word, _ in kept], np.cumsum([count**0.45 for _, count in kept])
 

@@ -117,6 +117,13 @@ def test_given_words_have_features_that_pass_gradients_back(scenes, preset):
         assert any(p.grad is not None and p.grad.any() for p in part.parameters())
 
 
+def test_a_run_counts_the_words_that_it_cannot_spell(scenes):
+    words = [Word(box(20, 20, 300, 60), text) for text in ("a" * 40, "café€", "Fine")]
+    preset = replace(PLAIN, train_sides=(128,), schedule=replace(SMOKE.schedule, steps=1, batch=1))
+    _, facts = fit([replace(scenes[0], words=words)], [], preset, seed=0, watcher=Watcher())
+    assert facts["Training words cut short or partly unknown"].startswith("2 ")
+
+
 def test_character_boxes_teach_the_character_map():
     preset = replace(PUBLISHED, synthetic=1, schedule=replace(SMOKE.schedule, steps=1, batch=1))
     losses = {}

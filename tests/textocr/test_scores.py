@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.scenes import box, fixture
-from textocr.metrics import bootstrap, marks, words
+from textocr.metrics import bootstrap, marks, spotting, words
 from textocr.metrics.lexicon import Lexicon
 from textocr.word import Word
 
@@ -36,6 +36,12 @@ def test_word_accuracy_agrees_with_the_reference():
         for kind in ("exact", "folded"):
             score = words.score([case["gt"]], [case["pred"]], folded=kind == "folded")
             assert list(score.values()) == pytest.approx(case[kind]), case
+
+
+def test_word_spotting_keeps_plain_words_only():
+    texts = ["Joe's", "(café)", "-e-mail-", "no", "A4S", "a.b.c"]
+    kept = spotting.for_word_spotting([Word(box(0, 0, 9, 9), text) for text in texts])
+    assert [word.text for word in kept if word.legible] == ["Joe", "café", "e-mail"]
 
 
 def test_an_interval_is_as_wide_as_theory_says():

@@ -34,6 +34,8 @@ def of_spotting(
 ) -> Marks:
     matching = spotting.match(truths, found)
     tasks = matching.counts()
+    plain = spotting.for_word_spotting(truths)
+    tasks["word_spotting"] = spotting.match(plain, found).counts()["end_to_end"]
     if with_lexicon is not None:
         tasks["end_to_end_full"] = spotting.match(truths, with_lexicon).counts()["end_to_end"]
     met = {

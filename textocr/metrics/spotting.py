@@ -1,5 +1,6 @@
 """Detection and end-to-end precision, recall and F, by the ICDAR 2015 rules on polygons."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -7,9 +8,13 @@ import numpy as np
 import shapely
 
 from textocr import geometry
-from textocr.word import Word
+from textocr.word import Legibility, Word
 
 _SHED = tuple("!?.:,*\"()·[]/'")
+_AS_SPACES = str.maketrans(dict.fromkeys(_SHED, " "))
+_SPOTTABLE = re.compile(
+    "[-A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u01bf\u01c4-\u027f\u0386-\u03ff]{3,}"
+)
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,17 @@ def match_all(
 ) -> list[Matching]:
     """Image by image."""
     return [match(*pair) for pair in zip(truths, predictions, strict=True)]
+
+
+def for_word_spotting(truths: Sequence[Word]) -> list[Word]:
+    """Labels as ICDAR's word-spotting task takes them: all but plain words are don't-care."""
+    texts = (re.sub("'[sS]$", "", w.text).strip("-").translate(_AS_SPACES).strip() for w in truths)
+    return [
+        Word(word.points, text)
+        if _SPOTTABLE.fullmatch(text)
+        else Word(word.points, "", Legibility.ILLEGIBLE)
+        for word, text in zip(truths, texts, strict=True)
+    ]
 
 
 def reads_as(truth: str, predicted: str) -> bool:
