@@ -48,10 +48,11 @@ def follow(picture: Image.Image, view: View, reach: float = 0) -> Ink | None:
         ),
         key=itemgetter(0),
     )
-    inked = np.flatnonzero(ink().any(axis=0)) if match > 0.15 else []
-    if len(inked) < 4:
+    mask = ink()
+    inked = np.flatnonzero(mask.any(axis=0))
+    if match <= 0.15 or len(inked) < 4:
         return None
-    pixels = ink()[:, inked]
+    pixels = mask[:, inked]
     tops, bottoms = pixels.argmax(axis=0), rows - pixels[::-1].argmax(axis=0)
     # A letter that was read is kept even if it left no blot.
     first, last = min(inked[0], anchors[0] - pitch / 4), max(inked[-1] + 1, anchors[-1] + pitch / 4)
@@ -62,6 +63,29 @@ def follow(picture: Image.Image, view: View, reach: float = 0) -> Ink | None:
     spine, across = (top + bottom) / 2, bottom - top
     square = np.abs((across / np.exp(1j * np.angle(np.gradient(spine)))).imag)
     return Ink(Ribbon.around(spine, square), match)
+
+
+def tightened(picture: Image.Image, word: View) -> tuple[Ribbon, float]:
+    """A word's outline, with the margin that people leave, and the match of its ink or else 0."""
+    found = follow(picture, word)
+    if found and found.match > 0.4:
+        pixel = 1 / found.ribbon.height
+        return _plumb(picture, found.ribbon.grown(0.06 + pixel, 0.07 + pixel)), found.match
+    return _plumb(picture, word.ribbon.grown(0, -0.05)), 0
+
+
+def _plumb(picture: Image.Image, ribbon: Ribbon) -> Ribbon:
+    """With upright ends, if it slopes but its strokes are upright: a word seen at an angle."""
+    if not 0.06 < abs(ribbon.heading) < 0.9 or abs(ribbon.bend) > 0.4:
+        return ribbon
+    half = 0.5j * np.abs(ribbon.bottom - ribbon.top) / np.cos(ribbon.heading)
+    upright = Ribbon(ribbon.spine - half, ribbon.spine + half)
+
+    def strokes(one: Ribbon) -> float:
+        strip = one.cut(picture, 24, one.height / ribbon.height).sum(axis=2, dtype=float)
+        return float((np.diff(strip, axis=1).sum(axis=0) ** 2).mean())
+
+    return max(ribbon, upright, key=strokes)
 
 
 def _masks(strip: Pixels, sample: Pixels) -> Iterator[Mask]:
@@ -84,7 +108,10 @@ def _masks(strip: Pixels, sample: Pixels) -> Iterator[Mask]:
 def _letters(
     mask: Mask, anchors: Values, pitch: float, reach: float
 ) -> tuple[float, Callable[[], Mask]]:
-    """How well the blots of a mask match the letters read at `anchors`, and those that do."""
+    """How well the blots of a mask match the letters read at `anchors`, and those that do.
+
+    Only the best mask's blots are ever needed, so they are drawn on demand.
+    """
     rows, columns = mask.shape
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
     left, top, width, height, area = stats.T
@@ -114,7 +141,7 @@ def _letters(
     level = np.abs(middles.imag - np.interp(middles.real, np.sort(matched.real), matched.imag))
     kept = np.zeros(len(stats), dtype=bool)
     kept[blots[alike & near & (level < 0.5 * usual)]] = True
-    return float((worth * alike[best]).mean()), lambda: kept[labels]
+    return float((worth * alike[best]).mean()), lambda: kept[np.asarray(labels, dtype=int)]
 
 
 def _envelope(
