@@ -70,11 +70,12 @@ def decode_from_scratch(model: PixelM4C, given: Embedded) -> Tensor:
 
 def caching(course: syllabus.Syllabus, spotter: bytes, cache: Path) -> dict[str, Any]:
     preset, setup = PRESETS["small"], Setup()
-    eyes, found = Eyes(preset.size, setup, spotter, "", None), {}
+    eyes = Eyes(preset.size, setup, spotter, "", None)
+    found: dict[str, dict[str, Any]] = {}
     for name in ("cached", "uncached"):
         prepare = partial(training.prepare, course, setup, preset, spotter, cache, 0, Watcher())
         (reader, lessons), preparing = _timed(prepare)
-        make = partial(training.make_batch, reader, 0)
+        make: Callable[..., object] = partial(training.make_batch, reader, 0)
         if name == "uncached":
             make = partial(uncached_batch, reader, eyes)
         schedule, losses = replace(preset.answering, steps=_STEPS), _Losses()

@@ -105,7 +105,13 @@ _PAPER = Schedule(
 )
 
 PRESETS = {
-    "smoke": M4CPreset(replace(_SMALL.size, object_side=128), _SMOKE, _SMOKE, tuning_batch=2),
+    "smoke": M4CPreset(
+        replace(_SMALL.size, object_side=128),
+        _SMOKE,
+        _SMOKE,
+        tuning_batch=2,
+        fewest_steps=_SMOKE.steps,
+    ),
     "small": _SMALL,
     "paper": M4CPreset(
         size=M4CSize(

@@ -52,7 +52,7 @@ def train_pixelm4c(
         reader.network,
         answerable or lessons,
         partial(make_batch, reader, preset.text_dropout),
-        preset.schedule(setup, len(answerable)),
+        preset.schedule(setup, len(answerable or lessons)),
         seed=seed,
         watcher=watcher,
         rate_factors=factors if setup.tuned else _PRETRAINED,

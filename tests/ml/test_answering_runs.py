@@ -20,9 +20,15 @@ from textocr.metrics.files import score_vqa
 SPLITS = ["train", "train", "val", "test"]
 
 
-def asked():
+def asked(answer=None):
+    """By default, for the top word."""
     data = [
-        {"image_id": f"img_{n}", "set_name": split, "question": "top?", "answers": ["secret"] * 10}
+        {
+            "image_id": f"img_{n}",
+            "set_name": split,
+            "question": "top?",
+            "answers": [answer or scene(n)[1][0].text] * 10,
+        }
         for n, split in enumerate(SPLITS)
     ]
     return {"q.json": json.dumps({"dataset_name": "textvqa", "data": data}).encode()}
@@ -41,7 +47,7 @@ def performed(run):
 
 @pytest.fixture
 def with_photos(project):
-    bring(project, labelled(range(4)) | asked(), "accepted")
+    bring(project, labelled(range(4)) | asked("unspeakable"), "accepted")
     return freeze(project)
 
 
@@ -85,14 +91,14 @@ def test_a_run_without_photos_is_scored_downloaded_and_asked(without_photos, cas
     (run,) = queue(without_photos)
     url = f"/api/runs/{run.pk}/asks/"
     assert cast.annotator.post(url, {"image": "img_3", "question": "top?"}).status_code == 409
-    assert performed(run).metrics["questions"] == "people"
+    assert (performed(run).metrics["questions"], run.metrics["accuracy"]) == ("people", 1)
 
     folder_write(without_photos, Packing(), tmp_path / "out", lambda *_: None)
     (said := tmp_path / "said.json").write_bytes(files.read(run.files["predictions-test.json"]))
     scores = score_vqa(tmp_path / "out" / "TextVQA_0.5.1_test.json", said)
     assert scores == {"accuracy": run.metrics["accuracy"], "predictions": 1, "missing": 0}
 
-    assert "Expected: secret" in cast.auditor.get(run.get_absolute_url()).text
+    assert f"Expected: {scene(3)[1][0].text}" in cast.auditor.get(run.get_absolute_url()).text
     page = cast.annotator.get(run.get_absolute_url()).text
     assert "Ask about a photo" in page
     assert "Expected" not in page

@@ -24,6 +24,9 @@ def test_each_row_on_each_scale(project, tmp_path):
     answers = ["the pizza hut"] * 4 + ["pizza hut"] * 3 + ["pizza"] * 2 + ["hut"]
     questions = asked(("shop", answers), ("unlabelled", ["pizza"] * 10), ("withheld", []))
     bring(project, {"gt_shop.txt": LABELS, "q.json": questions}, "accepted")
+    image = project.images.get(jobs__state="accepted")
+    image.questions.create(text="since answered again", answers=["hut"], withdrawn=True)
+    image.jobs.create(project=project, kind="caption", state="accepted")
     (read := tmp_path / "read.json").write_text('{"photos/unlabelled.jpg": ["Pizza"]}')
     table = project_bounds(project, vocabulary=["the"], sources={"ocr": scored.tokens(read)})
     rows = "ocr", "vocab", "ocr_vocab", "biggest", "max", "human"

@@ -13,9 +13,18 @@ from textocr.formats.record import Question, Record
 _AT_ONCE = 200
 
 
+def _labelling(state: str) -> QuerySet[Job]:
+    return Job.objects.filter(kind=Job.Kind.MAIN, state=state)
+
+
+def questions_labelled(questions: QuerySet[models.Question]) -> QuerySet[models.Question]:
+    """Those on an image whose words have been accepted."""
+    return questions.filter(image__jobs__in=_labelling(Job.State.ACCEPTED))
+
+
 def questions_answered(project_id: int) -> QuerySet[models.Question]:
-    removed = Job.objects.filter(project=project_id, state=Job.State.REMOVED).values("image")
-    asked = models.Question.objects.filter(image__project=project_id)
+    removed = _labelling(Job.State.REMOVED).filter(project=project_id).values("image")
+    asked = models.Question.objects.filter(image__project=project_id, withdrawn=False)
     return asked.exclude(answers=[]).exclude(image__in=removed)
 
 
@@ -25,7 +34,7 @@ def asked_records(questions: QuerySet[models.Question]) -> Iterator[tuple[Image,
     for row in questions.order_by("image", "pk"):
         asked[row.image_id].append(Question(row.text, tuple(row.answers), row.given_id))
     for group in batched(asked, _AT_ONCE):
-        jobs = list(Job.objects.filter(image__in=group, state=Job.State.ACCEPTED))
+        jobs = list(_labelling(Job.State.ACCEPTED).filter(image__in=group))
         found = words.words_at({job.pk: job.revision for job in jobs})
         labels = {job.image_id: list(found[job.pk].values()) for job in jobs}
         for image in Image.objects.filter(pk__in=group).select_related("photo").order_by("pk"):

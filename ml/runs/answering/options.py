@@ -11,7 +11,7 @@ from core.errors import Conflict
 from core.models import Project, Role, User
 from ml.m4c.presets import Looks, Setup, Source
 from ml.runs import options
-from ml.runs.answering.asked import questions_answered
+from ml.runs.answering.asked import questions_answered, questions_labelled
 from ml.runs.models import Run
 from ml.runs.scenes import export_untrainable
 from ml.runs.spotting.options import AlphabetSize
@@ -75,7 +75,7 @@ class Options(options.Options):
         # Its images are read by an OCR, unless their labels can stand in for one.
         readable = self.tokens == "external" or self.spotter_options() is not None
         if not (readable and usable.exclude(image__photo=None).exists()) and not (
-            self.tokens == "annotations" and usable.filter(image__jobs__state="accepted").exists()
+            self.tokens == "annotations" and questions_labelled(usable).exists()
         ):
             needed = "a photo" if readable else "accepted labels"
             raise InputError(f"extra: {project.name} has no answered question with {needed}.")
