@@ -4,6 +4,7 @@ import "./styles/base.css";
 import "./styles/pages.css";
 import "./styles/quality.css";
 import "./styles/workspace.css";
+import "./styles/answering.css";
 import "./styles/panel.css";
 import { startBulk } from "./site/bulk";
 import { startFigures } from "./site/figures";

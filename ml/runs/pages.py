@@ -1,5 +1,4 @@
 from datetime import timedelta
-from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -11,12 +10,12 @@ from core import access
 from core.models import Role
 from core.pages import render_in_project
 from ml.presets import PRESETS
-from ml.runs import services
+from ml.runs import families
+from ml.runs.charts import charts
 from ml.runs.models import Run
+from ml.runs.scenes import export_untrainable
 from textocr.formats.writing import WRITABLE
 from textocr.splits import SPLITS
-
-_CHART_WIDTH, _CHART_HEIGHT = 200, 80
 
 
 def exports(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -35,7 +34,8 @@ def exports(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def export(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     """An export's files, and what has been trained on it."""
-    export = export_get(access.signed_in(request), project_id, number)
+    user = access.signed_in(request)
+    export = export_get(user, project_id, number)
     runs = list(export.runs.select_related("spotter").defer("curve", "examples").order_by("-pk"))
     downloads = list(export.downloads.order_by("-pk"))
     # Just after freezing, the usual download is about to be asked for.
@@ -49,16 +49,22 @@ def export(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         splits=[(split, export.statistics[split]) for split in SPLITS],
         downloads=downloads,
         formats=WRITABLE,
-        untrainable=ready and services.export_untrainable(export),
+        untrainable=ready and export_untrainable(export),
         runs=runs,
         live=just_frozen or any(task.pending for task in (export, *downloads, *runs)),
-        models=Run.Model.choices,
+        families=[
+            (name, families.options_type(name).form_context(export, user))
+            for name in families.NAMES
+        ],
         presets=PRESETS.items(),
     )
 
 
 def run(request: HttpRequest, run_id: int) -> HttpResponse:
-    run = access.fetch(access.signed_in(request), Role.ADMIN, Run.objects.all(), pk=run_id)
+    user = access.signed_in(request)
+    run = access.fetch(user, Role.ANNOTATOR, Run.objects.all(), pk=run_id)
+    report = families.part(run.family, "report")
+    access.require(user, run.project_id, report.READERS)
     keys = [example["image"] for example in run.examples]
     shown = run.export.items.filter(key__in=keys).select_related("job")
     items = {item.key: item for item in shown}
@@ -68,29 +74,7 @@ def run(request: HttpRequest, run_id: int) -> HttpResponse:
         "runs/run.html",
         run=run,
         live=run.pending,
-        verdicts=("right", "misread", "missed", "extra"),
-        charts=_charts(run.curve),
+        charts=charts(run),
         examples=[{**example, "item": items[example["image"]]} for example in run.examples],
+        **(report.context(run) if run.metrics else {}),
     )
-
-
-def _charts(curve: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """An SVG polyline for each loss, scaled from zero to its peak."""
-    charts = []
-    for name in sorted(curve[0]["losses"] if curve else ()):
-        values = [(point["step"], point["losses"][name]) for point in curve]
-        (steps, last), peak = values[-1], max(value for _, value in values) or 1
-        line = " ".join(
-            f"{step / steps * _CHART_WIDTH:.1f},{(1 - value / peak) * _CHART_HEIGHT:.1f}"
-            for step, value in values
-        )
-        charts.append(
-            {
-                "name": name.replace("_", " "),
-                "line": line,
-                "steps": steps,
-                "peak": peak,
-                "last": last,
-            }
-        )
-    return charts

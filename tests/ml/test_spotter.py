@@ -5,19 +5,19 @@ import pytest
 import shapely
 import timm
 import torch
+from PIL import Image
 
-from ml.data import Splits, Watcher
+from ml.data import Watcher
 from ml.presets import PRESETS
 from ml.spotter import trunk
-from ml.spotter.alphabet import STEPS, Alphabet
+from ml.spotter.alphabet import Alphabet
 from ml.spotter.batches import training_batch
-from ml.spotter.decoder import PADDING, AttentionDecoder
 from ml.spotter.model import Spotter
 from ml.spotter.proposals import propose
 from ml.spotter.regions import Regions
 from ml.spotter.segmentation import TEXT
-from ml.spotter.spotting import final, spot
-from ml.spotter.training import train_spotter
+from ml.spotter.spotting import describe, mark, spot_picture
+from ml.spotter.training import fit
 from tests.scenes import box
 from textocr import geometry
 from textocr.metrics import spotting
@@ -25,6 +25,7 @@ from textocr.word import Word
 
 SMOKE = PRESETS["smoke"].spotter
 PLAIN = replace(SMOKE, crop=None, max_rotation=0, recolour=False, train_sides=(300,))
+PUBLISHED = replace(PLAIN, size=replace(SMOKE.size, strip_channels=0), strips=0)
 ALPHABET = Alphabet("abcefo", fold_case=True)
 
 
@@ -87,12 +88,17 @@ def test_outlines_follow_the_pixels_through_augmentation(scenes, preset, seed):
     ],
     ids=["wordless", "illegible", "unsound", "off the photo", "unspellable"],
 )
-def test_awkward_images_give_finite_losses_and_gradients(scenes, words):
+@pytest.mark.parametrize("preset", [PLAIN, PUBLISHED], ids=["strips", "features"])
+def test_awkward_images_give_finite_losses_and_gradients(scenes, words, preset):
     torch.manual_seed(0)
-    spotter = Spotter(SMOKE.size, ALPHABET, map_weights=SMOKE.map_weights)
+    spotter = Spotter(preset.size, ALPHABET, map_weights=SMOKE.map_weights)
+    spotter.has_character_map = True
     trunk.load_imagenet(spotter.trunk, 18)
     batch = training_batch(
-        PLAIN, ALPHABET, [replace(scenes[0], words=words)], np.random.default_rng(0)
+        replace(preset, train_sides=(128,)),
+        ALPHABET,
+        [replace(scenes[0], words=words)],
+        np.random.default_rng(0),
     )
     total = sum(spotter(batch).values())
     total.backward()
@@ -100,31 +106,48 @@ def test_awkward_images_give_finite_losses_and_gradients(scenes, words):
     assert all(p.grad.isfinite().all() for p in spotter.parameters() if p.grad is not None)
 
 
-def test_the_alphabet_marks_what_it_cannot_spell():
-    assert ALPHABET.decode(ALPHABET.encode("Cafe")) == "cafe"
-    assert [ALPHABET.can_spell(text) for text in ("a" * 31, "a" * 32, "café")] == [
-        True,
-        False,
-        False,
-    ]
-    assert len(ALPHABET.encode("a" * 40)) == STEPS
+@pytest.mark.parametrize("preset", [PLAIN, PUBLISHED], ids=["strips", "features"])
+def test_given_words_have_features_that_pass_gradients_back(scenes, preset):
+    spotter = Spotter(preset.size, ALPHABET).eval()
+    trunk.load_imagenet(spotter.trunk, 18)
+    some, none = describe(spotter, [scenes[0], replace(scenes[1], words=[])])
+    assert (some.fc7.shape, some.hidden.shape, len(none.fc7)) == ((3, 256), (3, 128), 0)
+    (some.fc7.sum() + some.hidden.sum()).backward()
+    for part in (spotter.trunk, spotter.reader):
+        assert any(p.grad is not None and p.grad.any() for p in part.parameters())
 
 
-@pytest.mark.parametrize("beams", [1, 6])
-def test_the_decoder_learns_to_read_its_features(beams):
+def test_a_run_counts_the_words_that_it_cannot_spell(scenes):
+    words = [Word(box(20, 20, 300, 60), text) for text in ("a" * 40, "café€", "Fine")]
+    preset = replace(PLAIN, train_sides=(128,), schedule=replace(SMOKE.schedule, steps=1, batch=1))
+    _, facts = fit([replace(scenes[0], words=words)], [], preset, seed=0, watcher=Watcher())
+    assert facts["Training words cut short or partly unknown"].startswith("2 ")
+
+
+def test_character_boxes_teach_the_character_map():
+    preset = replace(PUBLISHED, synthetic=1, schedule=replace(SMOKE.schedule, steps=1, batch=1))
+    losses = {}
+    watcher = Watcher()
+    watcher.losses = lambda step, means: losses.update(means)
+    spotter, _ = fit([], [], preset, seed=0, watcher=watcher)
+    assert set(losses) == {"text_map", "box_class", "box", "mask", "character_map", "text"}
+    assert losses["character_map"] > 1
+    assert Spotter.parse(spotter.dump()).has_character_map
+
+
+@pytest.mark.parametrize("preset", [PLAIN, PUBLISHED], ids=["strips", "features"])
+def test_there_is_no_cap_of_a_hundred_words(monkeypatch, preset):
     torch.manual_seed(0)
-    texts, features = ["cafe", "a", "beef"], torch.randn(3, 8, 1, 1).expand(-1, -1, 64, 64)
-    rows = [ALPHABET.encode(text) for text in texts]
-    targets = torch.tensor([row + [PADDING] * (5 - len(row)) for row in rows])
-    decoder = AttentionDecoder(8, 32, ALPHABET.end + 1)
-    optimiser = torch.optim.Adam(decoder.parameters(), 0.02)
-    for _ in range(60):
-        optimiser.zero_grad()
-        decoder.loss(features, targets).mean().backward()
-        optimiser.step()
-    reading = decoder.read(features, beams)
-    assert [ALPHABET.decode(row) for row in reading.classes.tolist()] == texts
-    assert ((reading.scores > 0.9) & (reading.scores <= 1)).all()
+    spotter = Spotter(replace(preset.size, channels=8, state=8), ALPHABET).eval()
+    spotter.has_character_map = True
+    spotter.mask_head.instance.bias.data.fill_(30)
+    rows, columns = torch.meshgrid(torch.arange(320), torch.arange(320), indexing="ij")
+    text_map = torch.where((rows % 20 // 5 == 1) & (columns % 40 // 10 % 3 > 0), 9.0, -9)[None]
+    monkeypatch.setattr(spotter, "_segment", lambda _: (torch.zeros(1, 8, 80, 80), text_map))
+    spotted = spot_picture(spotter, Image.new("RGB", (640, 640)))
+    assert len(spotted) == 16 * 8
+    assert len({geometry.bounds(s.word.points) for s in spotted}) == 16 * 8
+    assert not any(geometry.is_counter_clockwise(s.word.points) for s in spotted)
 
 
 def test_a_short_training_finds_words_and_its_weights_read_alike(scenes):
@@ -134,11 +157,8 @@ def test_a_short_training_finds_words_and_its_weights_read_alike(scenes):
         train_sides=(192,),
         schedule=replace(SMOKE.schedule, steps=60, batch=1, max_epochs=None),
     )
-    outcome = train_spotter(Splits(scenes[:2], scenes[:2], scenes[:2]), preset, 0, Watcher())
-    assert outcome.metrics["detection"]["f"] > 0.6
-    spotter = Spotter.parse(outcome.weights)
-    found = [final(s, spotter.thresholds) for s in spot(spotter, scenes[:2], Watcher(), "")]
-    again = (
-        spotting.match(s.words, [f.word for f in fs]) for s, fs in zip(scenes, found, strict=False)
-    )
-    assert spotting.score(again) == outcome.metrics
+    spotter, _ = fit(scenes[:2], scenes[:2], preset, seed=0, watcher=Watcher())
+    marks = mark(spotter, scenes[:2], Watcher(), "")
+    hits, total = np.sum([marked.counts["detection.f"] for marked in marks], axis=0)
+    assert hits / total > 0.6
+    assert mark(Spotter.parse(spotter.dump()), scenes[:2], Watcher(), "") == marks
