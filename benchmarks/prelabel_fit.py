@@ -68,7 +68,10 @@ def fit(examples: Sequence[Example], ridge: float = 0.3) -> dict[str, dict[str, 
 
 
 def space_examples(search: Search, truths: Sequence[Word]) -> Iterator[Example]:
-    """Gaps between two letters that both lie in legible words."""
+    """Gaps between two letters that both lie in legible words.
+
+    Total-Text often parts words at a hyphen or a full stop, which the paper's rules do not.
+    """
     tree = shapely.STRtree(geometry.shapes([word.points for word in truths if word.legible]))
     for line in search.lines:
         if line.letters and line.frames.evidence > 0.5 * len(line.letters):
@@ -76,7 +79,7 @@ def space_examples(search: Search, truths: Sequence[Word]) -> Iterator[Example]:
             owners = [set(tree.query(shapely.Point(p.real, p.imag), "within")) for p in places]
             for gap, (before, after) in zip(line.gaps, pairwise(owners), strict=True):
                 if len(before) == len(after) == 1:
-                    yield {"space": gap}, "space" * (before != after), 1
+                    yield {"space": gap}, "space" * (before != after and not gap["before_mark"]), 1
 
 
 def word_examples(search: Search, truths: Sequence[Word]) -> Iterator[Example]:
