@@ -5,7 +5,7 @@ from django.db.models import Count
 
 from annotator import words
 from annotator.models import Export, ExportItem, WordRow
-from textocr import estimates, statistics
+from textocr import statistics
 from textocr.splits import SPLITS
 
 _SOURCES = {
@@ -37,7 +37,7 @@ def datasheet(export: Export, *, withheld: bool) -> str:
         f"- Guidelines in force: version {export.guidelines}. Version 1 is the TextOCR paper's.",
         f"- Images accepted by an auditor: {_share(totals['audited'], totals['images'])}. "
         "The others were imported as accepted, or not drawn for audit.",
-        f"- Faults left: {estimates.describe(export.errors)}",
+        f"- Faults left: {export.faults_left}",
         *(
             f"- {about}: {_share(sources.get(source, 0), totals['words'])}."
             for source, about in _SOURCES.items()

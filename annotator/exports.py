@@ -126,7 +126,8 @@ def _pin(export: Export, leaked: set[int]) -> dict[str, dict[str, int]]:
                                   AND NOT withdrawn
                               )) ORDER BY id) AS question_ids,
                         ARRAY(SELECT id FROM {models.Caption._meta.db_table}
-                              WHERE image_id = image.id AND NOT withdrawn ORDER BY id) AS caption_ids,
+                              WHERE image_id = image.id AND NOT withdrawn
+                              ORDER BY id) AS caption_ids,
                         image.id = ANY(%(leaked)s::bigint[]) AS leaked
                     FROM {Job._meta.db_table} AS job
                     JOIN {Image._meta.db_table} AS image ON image.id = job.image_id

@@ -112,13 +112,14 @@ def job_edit(*, job_id: int, user: User, edits: Edits) -> int:
 
 
 @transaction.atomic
-def job_write(*, job_id: int, user: User, text: str) -> int:
+def job_write(*, job_id: int, user: User, text: str, base_revision: int) -> int:
     """Set the text of a question, an answer or a caption. Returns the job's revision."""
     job = job_locked(job_id)
     _check_editable(job, user)
     if not job.is_written:
         raise Conflict("not_written", "This job is for words, not for a text.")
     if (text := " ".join(text.split())) != job.text:
+        job_check_revision(job, base_revision)
         job.text, job.revision = text, job.revision + 1
         job.batches.create(client_id=uuid4(), revision=job.revision, author=user)
     _clock(job)

@@ -10,6 +10,7 @@ from django.db.models.functions import Length, Lower, Now
 from django.urls import reverse
 
 from core.models import Project, Task, User
+from textocr import estimates
 from textocr.splits import SPLITS
 
 
@@ -320,6 +321,10 @@ class Export(Task):
 
     def get_absolute_url(self) -> str:
         return reverse("export", args=[self.project_id, self.number])
+
+    @property
+    def faults_left(self) -> str:
+        return estimates.describe(self.errors)
 
     @property
     def statistics(self) -> dict[str, Counter[str]]:

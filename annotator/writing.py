@@ -9,7 +9,7 @@ from core.models import Member
 Kind, State = Job.Kind, Job.State
 
 
-def writing_ask(chosen: QuerySet[Job], kind: Kind) -> int:
+def writing_ask(chosen: QuerySet[Job], kind: Job.Kind) -> int:
     """Queue one more question or caption for each of these images."""
     rows = chosen.filter(image__photo__isnull=False).values_list("project", "image", "priority")
     return len(

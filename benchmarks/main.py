@@ -7,9 +7,6 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = (
-    "learning",
-    "held_out",
-    "throughput",
     "speed",
     "scale",
     "coverage",
@@ -18,6 +15,14 @@ NAMES = (
     "actions",
     "prelabel",
     "suspects",
+    "scoring",
+    "answering",
+    "answering_speed",
+    "learning",
+    "throughput",
+    "recognisers",
+    "held_out",
+    "held_out_base",
 )
 
 if __name__ == "__main__":
@@ -25,9 +30,7 @@ if __name__ == "__main__":
     from benchmarks.samples import SAMPLES
 
     parser = argparse.ArgumentParser(prog="./run bench")
-    parser.add_argument(
-        "names", nargs="*", choices=NAMES, help="default: all, for nearly two hours"
-    )
+    parser.add_argument("names", nargs="*", choices=NAMES, help="default: all, for many hours")
     names = parser.parse_args().names or NAMES
     if not SAMPLES.is_dir():
         sys.exit(f"{SAMPLES}: not found. Set TEXTOCR_SAMPLES; docs/benchmarks.md has the layout.")

@@ -17,6 +17,7 @@ from core.models import Role
 from core.pages import render_in_project
 from ml.assist import helping, sweeps
 from ml.assist.models import Assistance
+from ml.runs.answering.asks import runs_askable
 
 
 def projects(request: HttpRequest) -> HttpResponse:
@@ -53,6 +54,7 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
         corrected=jobs_corrected(project.pk, user).select_related("image", "assignee")[:12],
         # The template calls these only for those who may see them.
         auditable=jobs_auditable(project_id=project.pk, auditor=user).count,
+        askable=runs_askable(project.pk).defer("curve", "examples", "report").first(),
         progress=partial(scorecards.progress, project, counts),
         export=ready.order_by("number").last,
     )

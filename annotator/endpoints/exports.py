@@ -31,6 +31,7 @@ def describe_export(export: Export) -> dict[str, object]:
         "number": export.number,
         "url": export.get_absolute_url(),
         "totals": export.totals,
+        "errors": export.errors,
     }
 
 

@@ -50,6 +50,7 @@ class EditBatch(BaseModel):
 
 
 class Writing(BaseModel):
+    base_revision: int
     text: Text = Field(max_length=500)
 
 
@@ -103,8 +104,8 @@ def job_edit(request: Request, job_id: int) -> Response:
 def job_write(request: Request, job_id: int) -> Response:
     user = access.signed_in(request)
     jobs.job_get(user=user, job_id=job_id)
-    text = body(request, Writing).text
-    return Response({"revision": jobs.job_write(job_id=job_id, user=user, text=text)})
+    written = dict(body(request, Writing))
+    return Response({"revision": jobs.job_write(job_id=job_id, user=user, **written)})
 
 
 @api_view(["POST"])

@@ -31,9 +31,11 @@ class Migration(migrations.Migration):
                 ('priority', models.PositiveIntegerField(default=0)),
                 ('state_before_removal', models.CharField(default='')),
                 ('submitted_at', models.DateTimeField(null=True)),
+                ('accepted_at', models.DateTimeField(null=True)),
                 ('audited', models.BooleanField(default=False)),
                 ('passed_audit', models.BooleanField(default=False)),
                 ('assisted', models.BooleanField(default=False)),
+                ('prelabelled', models.BooleanField(default=False)),
                 ('touched_at', models.DateTimeField(null=True)),
                 ('active_seconds', models.FloatField(default=0)),
                 ('checked', models.IntegerField(default=-1)),
@@ -342,7 +344,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='job',
-            index=models.Index(condition=models.Q(('kind', 'main'), ('state', 'submitted'), models.Q(('checked', models.F('revision')), _negated=True)), fields=['project', 'submitted_at'], name='job_unchecked'),
+            index=models.Index(condition=models.Q(('kind', 'main'), ('state__in', ('submitted', 'accepted')), models.Q(('checked', models.F('revision')), _negated=True)), fields=['project', 'state', 'submitted_at'], name='job_unchecked'),
+        ),
+        migrations.AddIndex(
+            model_name='job',
+            index=models.Index(condition=models.Q(('prelabelled', False), ('state', 'open'), ('word_count', 0)), fields=['project', '-priority', 'image', 'id'], name='job_unread'),
+        ),
+        migrations.AddIndex(
+            model_name='job',
+            index=models.Index(condition=models.Q(('lease_until__isnull', False)), fields=['project', 'lease_until'], name='job_leased'),
         ),
         migrations.AddConstraint(
             model_name='job',
@@ -350,7 +360,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name='batch',
-            constraint=models.UniqueConstraint(fields=('job', 'client_id'), name='batch_once'),
+            constraint=models.UniqueConstraint(fields=('job', 'author', 'client_id'), name='batch_once'),
         ),
         migrations.AddIndex(
             model_name='image',

@@ -42,6 +42,7 @@ def render_writing(
     """The page of a question, an answer or a caption, or of its review."""
     start = {
         "job": described,
+        "user": request.user.pk,
         "issues": issues,
         "review": review and review["url"],
         "editable": (review or described)["editable"],

@@ -92,6 +92,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('revision', models.PositiveIntegerField()),
                 ('first', models.BooleanField()),
+                ('written', models.BooleanField(default=False)),
                 ('words', models.PositiveIntegerField()),
                 ('seconds', models.FloatField()),
                 ('created_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
@@ -150,7 +151,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='submission',
-            index=models.Index(condition=models.Q(('passed__isnull', False)), fields=['project', 'annotator', '-decided_at'], name='submission_record'),
+            index=models.Index(condition=models.Q(('passed__isnull', False)), fields=['project', 'annotator', 'written', '-decided_at'], name='submission_record'),
         ),
         migrations.AddIndex(
             model_name='submission',

@@ -1,5 +1,6 @@
 /** The page of a job: the editor for whoever holds it, and a viewer for others. */
-import { ApiError, api, messageOf } from "./api";
+import { api, messageOf } from "./api";
+import { handIn } from "./canvas/handing";
 import { keepLease } from "./canvas/status";
 import { Threads } from "./canvas/threads";
 import { Workspace } from "./canvas/workspace";
@@ -10,7 +11,7 @@ import { feedbackHeading, showHeading, type Work } from "./editor/heading";
 import type { Outbox } from "./editor/outbox";
 import { startSaving } from "./editor/saving";
 import { startSuggestions } from "./editor/suggestions";
-import { leaveFor, notify } from "./site/notice";
+import { leaveFor } from "./site/notice";
 import type { Limits, Photo } from "./words/job";
 
 const start = pageData<{ job: Work; user: number; limits: Limits }>();
@@ -26,6 +27,8 @@ let stopSuggestions = () => {};
 async function open(next: Work): Promise<void> {
   job = next;
   stopSuggestions();
+  editing?.drawing.cancel();
+  if (editing && !job.exam) stage.element.addEventListener("pixels", prefetch, { once: true });
   showHeading(job);
   workspace.show(job);
   threads.show(workspace, job.issues, feedbackHeading(job));
@@ -33,9 +36,7 @@ async function open(next: Work): Promise<void> {
   if (job.yours) outbox = await startSaving(store, job, start.user, job.url);
   if (editing) stopSuggestions = startSuggestions(store, job.id, job.help);
   document.body.dataset.ready = String(job.id);
-  if (editing && !job.exam) {
-    stage.element.addEventListener("pixels", prefetch, { once: true });
-  } else if (job.yours && job.issues.length) {
+  if (!editing && job.yours && job.issues.length) {
     await api("POST", `/api/jobs/${job.id}/feedback-read/`).catch(() => {});
   }
 }
@@ -47,22 +48,10 @@ function prefetch(): void {
   );
 }
 
-async function finish(
-  action: "submit" | "skip",
-  details: () => object,
-  done: string,
-): Promise<void> {
-  document.body.inert = true;
-  try {
-    await outbox?.flush();
-    await api("POST", `/api/jobs/${job.id}/${action}/`, details());
-  } catch (error) {
-    document.body.inert = false;
-    workspace.rest();
-    notify(`Not ${done.toLowerCase()}. ${messageOf(error)}`);
-    if (error instanceof ApiError && error.code === "stale_revision") await outbox?.catchUp();
-    return;
-  }
+async function finish(action: "submit" | "skip", done: string, reason?: string): Promise<void> {
+  const send = (revision: number) =>
+    api("POST", `/api/jobs/${job.id}/${action}/`, reason ? { reason } : { revision });
+  if (!(await handIn(`Not ${done.toLowerCase()}.`, async () => outbox?.conclude(send)))) return;
   // An exam's image comes back with the right words drawn on it.
   if (job.exam) return location.reload();
   try {
@@ -79,8 +68,8 @@ async function finish(
 
 if (editing) {
   const finishing = finishCommands(workspace, editing, {
-    submit: () => void finish("submit", () => ({ revision: outbox?.revision }), "Submitted"),
-    skip: (reason) => void finish("skip", () => ({ reason }), "Skipped"),
+    submit: () => void finish("submit", "Submitted"),
+    skip: (reason) => void finish("skip", "Skipped", reason),
   });
   workspace.bind([...finishing, ...editing.commands], editing.field);
   // A word that needs reading gets the keys; with any other they stay where they were.

@@ -40,6 +40,11 @@ export function chords(event: Keystroke): string[] {
   return byPlace ? [name(event.key), name(place)] : [name(event.key)];
 }
 
+export function isComposing(event: KeyboardEvent): boolean {
+  // 229 is how Safari reports the Enter that ends a composition.
+  return event.isComposing || event.keyCode === 229;
+}
+
 /** Tab, Enter and the arrows are heard only on `home` and in `field`: elsewhere they navigate. */
 export function startCommands(
   commands: readonly Command[],
@@ -47,8 +52,7 @@ export function startCommands(
   field?: HTMLElement,
 ): void {
   addEventListener("keydown", (event) => {
-    // 229 is how Safari reports the Enter that ends a composition.
-    if (event.isComposing || event.keyCode === 229 || event.defaultPrevented) return;
+    if (isComposing(event) || event.defaultPrevented) return;
     if (document.body.inert || document.querySelector("dialog[open]")) return;
     const target = event.target as HTMLElement;
     const isTyping = target.matches("input, textarea, select");
@@ -66,7 +70,7 @@ export function startCommands(
       return;
     }
   });
-  for (const { name, about, keys = [], typing = [], run } of commands) {
+  for (const { name, about, keys = [], typing = [], repeats, run } of commands) {
     const shown = [...new Set([...keys.slice(0, 1), ...typing.slice(0, 1)])];
     if (about) {
       const kbd = shown.map((key) => make("kbd", {}, key.replace("Arrow", "")));
@@ -77,6 +81,8 @@ export function startCommands(
     for (const button of document.querySelectorAll<HTMLElement>(`[data-command=${name}]`)) {
       if (about) button.title = `${about} (${shown.join(" or ")})`;
       button.addEventListener("click", (event) => {
+        // The second of a double click would act on the next image.
+        if (event.detail > 1 && button.closest(".bar") && !repeats) return;
         if (event.detail)
           home
             .findLast((element) => element.checkVisibility() && "home" in element.dataset)

@@ -1,5 +1,6 @@
 /** The page on which an auditor corrects a submission or raises issues, and gives a verdict. */
-import { ApiError, api, messageOf } from "./api";
+import { api } from "./api";
+import { handIn } from "./canvas/handing";
 import { keepLease } from "./canvas/status";
 import { Threads } from "./canvas/threads";
 import { Workspace } from "./canvas/workspace";
@@ -10,7 +11,7 @@ import type { Command } from "./keys";
 import { reviewCommands } from "./review/commands";
 import { Doubts } from "./review/doubts";
 import { Raised } from "./review/raised";
-import { goOn, notify } from "./site/notice";
+import { goOn } from "./site/notice";
 import { type Issue, type Job, KINDS, type Limits, type Suspect } from "./words/job";
 import { caption, same, type WireWords, wordsOf } from "./words/word";
 
@@ -37,7 +38,10 @@ const workspace: Workspace = new Workspace({
   on(id) {
     const suspect = doubts.on(id);
     const doubt = suspect && `${KINDS[suspect.reason] ?? "Doubtful"}? ${suspect.detail}`;
-    const change = before && isChanged(id) && (before.has(id) ? "Changed" : "New");
+    const change =
+      before &&
+      isChanged(id) &&
+      (!before.has(id) ? "New" : store.get(id)?.pending ? "Deleted" : "Changed");
     const earlier =
       threads.on(id) &&
       (before && !change && threads.isOpen(id) ? "Unchanged. " : "") + threads.on(id);
@@ -79,21 +83,15 @@ async function startAuditing(): Promise<void> {
     if (accepting && (store.canUndo || editing.drawing.busy) && editing.isBlocked()) return;
     if (accepting && raised.issues.size && !confirm("Accept, with issues that nobody will fix?"))
       return;
-    document.body.inert = true;
-    try {
-      await outbox.flush();
+    const send = async (revision: number) => {
       await raised.flush();
       await api("POST", `${url}decision/`, {
         verdict,
-        revision: outbox.revision,
+        revision,
         dismiss: doubts.rejected(accepting),
       });
-    } catch (error) {
-      document.body.inert = false;
-      workspace.rest();
-      if (error instanceof ApiError && error.code === "stale_revision") await outbox.catchUp();
-      return notify(messageOf(error));
-    }
+    };
+    if (!(await handIn(`Not ${verdict}.`, () => outbox.conclude(send)))) return;
     localStorage.setItem(GRID, String(grid.shown));
     await goOn(review.job.project, "review", accepting ? "Accepted." : "Returned.");
   }
@@ -124,7 +122,9 @@ async function startAuditing(): Promise<void> {
     editing.field,
   );
   editing.helper.begin(review.job.id, ["click", "read", "snap"]);
-  for (const issue of review.issues) raised.show(issue.id, issue);
+  // A word that the resubmission deleted is offered, so that it is listed and can be put back.
+  store.offer(new Map([...(before ?? [])].filter(([id]) => !store.get(id))));
+  raised.begin(review.issues);
   doubts.add(review.suspects);
   keepLease(() => `${url}lease/`);
   void awaitSuspects();
@@ -159,7 +159,7 @@ const changeCommands: Command[] = before
     ]
   : [];
 
-grid.before = (id) => (isChanged(id) && before?.get(id)) || null;
+grid.before = (id) => (isChanged(id) && !store.get(id)?.pending && before?.get(id)) || null;
 workspace.show(review.job);
 if (review.editable) {
   threads.show(workspace, review.earlier_issues, before ? "It was returned for" : "Earlier issues");

@@ -1,41 +1,50 @@
 /** The page on which a question, an answer or a caption is written, and that of its audit. */
-import { ApiError, api, messageOf } from "./api";
+import { ApiError, api } from "./api";
+import { handIn } from "./canvas/handing";
 import { keepLease, showSaving } from "./canvas/status";
 import { Threads } from "./canvas/threads";
 import { Workspace } from "./canvas/workspace";
 import { need, pageData } from "./dom";
 import { skipCommand } from "./editor/skipping";
 import type { Command } from "./keys";
+import { Sender } from "./sender";
 import { goOn, notify } from "./site/notice";
 import type { Issue, Job } from "./words/job";
 
-const PAUSE = 300;
-const RETRY = 2000;
-
-const { job, review, issues, editable } = pageData<{
+const { job, user, review, issues, editable } = pageData<{
   job: Job;
+  user: number;
   review: string | null;
   issues: Issue[];
   editable: boolean;
 }>();
 const url = `/api${review ?? job.url}`;
 const field = need<HTMLTextAreaElement>("#written");
-const draftKey = `draft${job.url}`;
+const draftKey = `draft/${user}${job.url}`;
 const threads = new Threads();
 const workspace = new Workspace(threads);
 let revision = job.revision;
-let sending = Promise.resolve();
-let timer: ReturnType<typeof setTimeout> | undefined;
+const sender = new Sender(send);
 
 /** The text stays in the browser until the server has it. */
 async function send(): Promise<void> {
   const text = localStorage.getItem(draftKey);
   if (text === null) return;
   try {
-    ({ revision } = await api<{ revision: number }>("PUT", `${url}text/`, { text }));
+    ({ revision } = await api<{ revision: number }>("PUT", `${url}text/`, {
+      text,
+      base_revision: revision,
+    }));
   } catch (error) {
     if (error instanceof ApiError) showSaving("text", error, "Your text is kept in this browser.");
-    schedule(RETRY);
+    if (error instanceof ApiError && error.code === "stale_revision") {
+      const theirs = await api<Job & { text: string }>("GET", url);
+      revision = theirs.revision;
+      // Both stay, for the person to choose between.
+      if (!field.value.startsWith(theirs.text)) field.value += `\n${theirs.text}`;
+      localStorage.setItem(draftKey, field.value);
+      notify("This was also changed in another tab. Both texts are here.");
+    }
     throw error;
   }
   if (localStorage.getItem(draftKey) !== text) return;
@@ -43,39 +52,24 @@ async function send(): Promise<void> {
   showSaving("text", "saved");
 }
 
-function flush(): Promise<void> {
-  sending = sending.catch(() => {}).then(send);
-  return sending;
-}
-
-function schedule(delay: number): void {
-  clearTimeout(timer);
-  timer = setTimeout(() => flush().catch(() => {}), delay);
-}
-
 async function finish(done: string, act: () => Promise<void>): Promise<void> {
-  document.body.inert = true;
-  try {
-    await act();
-    await goOn(job.project, review ? "review" : "job", done);
-  } catch (error) {
-    document.body.inert = false;
-    notify(messageOf(error));
-  }
+  if (!(await handIn(`Not ${done.toLowerCase()}`, act))) return;
+  localStorage.removeItem(draftKey);
+  await goOn(job.project, review ? "review" : "job", done);
 }
 
 function writingCommands(): Command[] {
   const keep = () => {
     localStorage.setItem(draftKey, field.value);
     showSaving("text", "saving");
-    schedule(PAUSE);
+    sender.soon();
   };
   const draft = localStorage.getItem(draftKey);
   field.value = draft ?? field.value;
   if (draft !== null) keep();
   field.addEventListener("input", keep);
   field.focus();
-  const submit = () => flush().then(() => api("POST", `${url}submit/`, { revision }));
+  const submit = () => sender.flush().then(() => api("POST", `${url}submit/`, { revision }));
   return [
     {
       name: "submit",

@@ -20,8 +20,8 @@ def sweep_request(project_id: int, *, accepted_too: bool = False) -> None:
 
 
 def sweep_run(run: Run) -> None:
-    """Have a trained spotter look over the export that it was trained on."""
-    if run.model == Run.Model.SPOTTER:
+    """Have a trained spotter look over its export. A smoke run knows nothing."""
+    if run.model == Run.Model.SPOTTER and run.preset != "smoke":
         background.send(Sweep.objects.create(project_id=run.project_id, run=run))
 
 

@@ -18,7 +18,9 @@ def ask(cast, project, kind):
 
 def write(client, project, text):
     job = claim(client, project)
-    saved = client.put(f"/api/jobs/{job['id']}/text/", {"text": text}).json()
+    saved = client.put(
+        f"/api/jobs/{job['id']}/text/", {"text": text, "base_revision": job["revision"]}
+    ).json()
     assert client.post(f"/api/jobs/{job['id']}/submit/", saved).status_code == 204
     return job
 

@@ -254,3 +254,11 @@ def test_a_pen_draws_and_a_trackpad_pans(editor):
         devtools.send("Input.dispatchMouseEvent", event)
     assert editor.screen(0, 0) == pytest.approx((before[0] + 12, before[1] + 9))
     assert geometry.bounds(editor.saved()[0]["points"]) == pytest.approx((50, 50, 150, 90), abs=1)
+
+
+def test_a_click_on_a_word_just_clicked_out_is_not_its_next_corner(editor):
+    for place in [(50, 50), (200, 50), (200, 90), (120, 66)]:
+        editor.click(*place)
+    assert box(50, 50, 200, 90) == points(editor)
+    editor.keys("Escape", "Escape", "Escape")
+    expect(editor.page.get_by_role("link", name="Signs")).to_be_focused()

@@ -22,9 +22,10 @@ def test_suggestions_are_accepted_mended_or_rejected_with_a_key(new_project):
     look(editor.page, "suggestions")
     assert editor.saved() == []
     editor.keys("Enter", "Delete", *"Mended", "Enter")
-    assert editor.saved_texts() == [TEXTS[0], "Mended"]
+    editor.keys("Enter", *"inn")
+    assert editor.saved_texts() == [TEXTS[0], "inn"]
     editor.page.reload()
-    expect(Canvas(editor.page).rows).to_have_text([TEXTS[0], "Mended"])
+    expect(Canvas(editor.page).rows).to_have_text([TEXTS[0], "inn"])
 
 
 def test_a_click_outlines_and_a_drawn_outline_is_read_and_snapped(new_project):

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.people import PASSWORD, Canvas, drop, look, press
-from tests.scenes import photo
+from tests.scenes import photo, scene
 
 
 def reopen(editor):
@@ -75,3 +75,39 @@ def test_edits_to_an_image_that_has_passed_on_can_be_handed_to_its_new_holder(
     drop(other, [tmp_path / "words.json"])
     press(other, "Accept all")
     assert holder.saved_texts() == ["late"]
+
+
+def test_typing_goes_on_in_ones_own_version_of_a_word_that_another_tab_changed(editor):
+    editor.write(50, 50, 150, 90, "old")
+    assert editor.saved_texts() == ["old"]
+    other = reopen(editor)
+    editor.field.fill("alpha")
+    assert editor.saved_texts() == ["alpha"]
+    other.keys("Tab", "Enter", "b", "e")
+    expect(other.page.locator("#notice")).to_contain_text("both places")
+    other.keys("t", "a")
+    assert other.saved_texts() == ["beta", "alpha"]
+
+
+def test_nothing_of_one_image_reaches_the_next(new_project):
+    press(
+        page := new_project({f"{n}.jpg": photo(n) for n in range(3)}, click=True).visit(
+            "annotator"
+        ),
+        "Next image",
+    )
+    editor, held = Canvas(page), []
+    page.route("**/word-at/", lambda route: held.append(route))
+    editor.click(100, 100)
+    editor.click(200, 100)
+    first = editor.job
+    press(page, "Skip")
+    page.keyboard.type("Dark")
+    editor.finish("Enter")
+    held[0].fulfill(json={"word": scene(1)[1][0].fields()})
+    editor.write(50, 200, 150, 240, "new")
+    assert (editor.job != first, editor.saved_texts(), len(editor.saved()[0]["points"])) == (
+        True,
+        ["new"],
+        8,
+    )

@@ -11,8 +11,10 @@ from audit import suspects
 from ml.assist import checking, detections, helping
 from ml.assist.models import Assistance, Detection, Sweep
 from ml.assist.sweeping import sweep_perform
-from tests.helpers import bring, claim, edit, edits_of, save, submit_one
-from tests.scenes import box, icdar, photo, scene, write
+from ml.prelabel.found import Found
+from ml.runs.signals import run_succeeded
+from tests.helpers import bring, claim, edit, edits_of, freeze, save, submit_one
+from tests.scenes import box, icdar, labelled, photo, scene, write
 from textocr import differences, geometry
 from textocr.word import Word, make_word
 
@@ -131,3 +133,17 @@ def test_a_word_that_people_agree_to_spell_otherwise_goes_to_audit(project):
     checking.job_check(project.jobs.get())
     (suspect,) = suspects.suspects_open(project.pk)
     assert (suspect.source, "samsung" in suspect.detail) == ("answers", True)
+
+
+def test_a_trained_spotter_doubts_its_export_but_never_its_test_words(cast, project):
+    for seed, split in enumerate(("train", "val", "test"), start=1):
+        bring(project, labelled([seed]), "accepted", split=split)
+    export = freeze(project)
+    run = export.runs.create(project=project, model="spotter", preset="small", state="succeeded")
+    for item in export.items.all():
+        found = [Found(Word(box(300, 250, 380, 280), "Lost"), 0.99)]
+        detections.detections_store(item.photo_id, run.pk, found)
+    run_succeeded.send(type(run), run=run)
+    sweep()
+    doubted = suspects.suspects_open(project.pk).filter(source="spotter")
+    assert sorted(doubted.values_list("job__image__split", flat=True)) == ["train", "val"]

@@ -73,9 +73,9 @@ export class Stage {
     this.repaint();
   }
 
-  reveal(points: Outline): void {
+  reveal(points: Outline, { zoom = true } = {}): void {
     const { x, y, scale } = this.view;
-    this.view.reveal(points);
+    this.view.reveal(points, zoom);
     if (x !== this.view.x || y !== this.view.y || scale !== this.view.scale) this.repaint();
   }
 

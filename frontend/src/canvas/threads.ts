@@ -104,6 +104,13 @@ export class Threads implements Notes {
   }
 }
 
+const senders = new WeakMap<Element, () => Promise<void>>();
+
+/** Those that have been typed and not sent. */
+export async function sendReplies(): Promise<void> {
+  for (const form of document.querySelectorAll("#feedback form")) await senders.get(form)?.();
+}
+
 function thread(issue: Issue): HTMLElement {
   const said = (by: string | null, text: string) => make("p", {}, make("b", {}, `${by}: `), text);
   const field = make("input", {
@@ -115,17 +122,24 @@ function thread(issue: Issue): HTMLElement {
   const form = make("form", {}, field);
   // Kept until it has arrived, so that sending it again cannot double it.
   let id = crypto.randomUUID();
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
+  const send = async () => {
     const reply = { id, text: field.value };
-    try {
-      await api("POST", `/api/issues/${issue.id}/replies/`, reply);
-      if (reply.id !== id) return;
-      form.before(said("You", reply.text));
-      [id, field.value] = [crypto.randomUUID(), ""];
-    } catch (error) {
-      notify(`Not sent. ${messageOf(error)}`);
-    }
+    if (!reply.text.trim()) return;
+    await api("POST", `/api/issues/${issue.id}/replies/`, reply);
+    if (reply.id !== id) return;
+    form.before(said("You", reply.text));
+    [id, field.value] = [crypto.randomUUID(), ""];
+  };
+  senders.set(form, send);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    send().catch((error) => notify(`Not sent. ${messageOf(error)}`));
+  });
+  // Elsewhere this hands the job in, but in a reply people mean to send that.
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || !field.value) return;
+    event.preventDefault();
+    form.requestSubmit();
   });
   const opening = issue.text ? [said(issue.by, issue.text)] : [];
   return make("div", {}, ...opening, ...issue.replies.map(({ by, text }) => said(by, text)), form);

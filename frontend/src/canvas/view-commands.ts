@@ -41,17 +41,24 @@ export function viewCommands(workspace: Workspace): Command[] {
         const focused = document.activeElement as HTMLElement;
         if (focused !== stage.element && focused !== grid.element) workspace.rest();
         else if (store.selection.length) store.select();
-        else list.search.focus();
+        else need(".bar a").focus();
       },
     },
     {
       name: "next",
       about: "Next word; with Shift, the one before",
       typing: ["Tab"],
+      when: () => document.activeElement !== list.element,
       repeats: true,
       run: () => workspace.step(1),
     },
-    { name: "previous", typing: ["Shift+Tab"], repeats: true, run: () => workspace.step(-1) },
+    {
+      name: "previous",
+      typing: ["Shift+Tab"],
+      when: () => document.activeElement !== list.element,
+      repeats: true,
+      run: () => workspace.step(-1),
+    },
     ...ARROWS.map(
       ([key, dx, dy]): Command => ({
         name: `arrow-${key}`,

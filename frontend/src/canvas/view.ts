@@ -61,15 +61,15 @@ export class View {
     this.put(centre(photo), this.middle);
   }
 
-  /** Move as little as needed for this outline to be in view and large enough to read. */
-  reveal(points: Outline): void {
+  /** Move as little as needed for this outline to be in view and, with `zoom`, readable. */
+  reveal(points: Outline, zoom: boolean): void {
     const box = bounds(points.map((point) => this.toScreen(point)));
     const thickness = Math.max(
       Math.min(box.right - box.left, box.bottom - box.top) / this.scale,
       1,
     );
     const scale = Math.min(
-      Math.max(this.scale, READABLE / thickness),
+      Math.max(this.scale, zoom ? READABLE / thickness : 0),
       this.fitting(points) * 0.95,
       MOST_ZOOM,
     );

@@ -1,5 +1,5 @@
 import { need } from "../dom";
-import { type Command, startCommands } from "../keys";
+import { type Command, isComposing, startCommands } from "../keys";
 import type { Job } from "../words/job";
 import { Store } from "../words/store";
 import { wordsOf } from "../words/word";
@@ -30,7 +30,7 @@ export class Workspace {
       });
     }
     this.list.search.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
+      if (event.key !== "Enter" || isComposing(event)) return;
       event.preventDefault();
       this.step(1);
     });

@@ -52,6 +52,8 @@ export function wordCommands(
   };
   const travel = (direction: "undo" | "redo") => () => {
     store[direction]();
+    const shown = store.get(store.selected);
+    if (shown) workspace.stage.reveal(shown.points, { zoom: false });
     if (!store.selected) workspace.rest();
   };
   return [

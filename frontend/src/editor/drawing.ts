@@ -3,6 +3,7 @@ import type { Stage } from "../canvas/stage";
 import type { Workspace } from "../canvas/workspace";
 import { notify } from "../site/notice";
 import {
+  area,
   bounds,
   centre,
   contains,
@@ -104,10 +105,25 @@ export class Drawing implements Tool {
   }
 
   drag(from: Point, event: PointerEvent): Drag {
-    // A click that slid a little.
-    if (this.unfinished) return { move: (to) => this.hover(to), end: () => this.continue(from) };
+    if (this.unfinished) return this.sliding(from);
     this.settle();
     return (!event.shiftKey && this.reshaping.drag(from)) || this.boxing(from, event.shiftKey);
+  }
+
+  /** Among clicks, a short drag is a click that slid. A long one gives them up for a rectangle. */
+  private sliding(from: Point): Drag {
+    let box: Drag | null = null;
+    return {
+      move: (to) => {
+        if (!box && distance(from, to) > 2 * REACH) {
+          this.cancel();
+          box = this.boxing(from, false);
+        }
+        if (box) box.move(to);
+        else this.hover(to);
+      },
+      end: () => (box ? box.end() : this.continue(from)),
+    };
   }
 
   hover(at: Point): void {
@@ -120,6 +136,8 @@ export class Drawing implements Tool {
   private isElsewhere(point: Point): boolean {
     const points = this.store.get(this.made)?.points;
     if (!points || this.free) return false;
+    const hit = this.store.get(this.store.at(point));
+    if (hit && isWellInside(hit.points, point)) return true;
     const [top, bottom] = sides(points);
     const [start, depth] = [corner(this.clicks, 0), depthOf([top, bottom])];
     const far = distance(corner(top, 0), start) < 0.1 ? bottom : top;
@@ -156,7 +174,9 @@ export class Drawing implements Tool {
   settle(): void {
     const drawn = this.made && sketch(this.clicks, this.free);
     const word = this.store.get(this.made);
-    if (this.made && word && drawn && !drawn.byHeight && isSound(drawn.outline)) {
+    // A bottom that stops short would cut the word in two.
+    const isBack = word && area(drawn ? drawn.outline : []) > 0.7 * area(word.points);
+    if (this.made && word && drawn && !drawn.byHeight && isBack && isSound(drawn.outline)) {
       this.store.change([[this.made, { ...word, points: drawn.outline }]], "drawing");
     }
     this.cancel();

@@ -54,7 +54,7 @@ export class Editing {
     this.field.select();
   }
 
-  /** The first word, in reading order, that breaks each rule, and how many do. */
+  /** The words that break each rule, in reading order. */
   breaches(): Map<Breach, string[]> {
     const { store } = this.workspace;
     const all = store

@@ -42,8 +42,11 @@ export function finishCommands(workspace: Workspace, editing: Editing, finish: F
       name: "no-text",
       about: "Submit as having no text",
       typing: ["Ctrl+Shift+Enter"],
-      run: () =>
-        hasWords() ? notify("This image has words. Delete them first.") : finish.submit(),
+      run() {
+        if (hasWords()) notify("This image has words. Delete them first.");
+        else if (offered(store).length) submit();
+        else finish.submit();
+      },
     },
     skipCommand(finish.skip),
   ];

@@ -32,21 +32,25 @@ export class Helper {
 
   begin(job: number, kinds: readonly HelpKind[]): void {
     [this.url, this.kinds] = [`/api/jobs/${job}`, kinds];
+    this.asking = Promise.resolve();
     this.latest += 1;
+    delete document.body.dataset.asking;
     document.body.dataset.help = kinds.join(" ");
   }
 
   /** One request at a time, so that a slow engine leaves the browser's connections for saving. */
   private async ask<T>(kind: HelpKind, path: string, body: object): Promise<T | null> {
     if (!this.kinds.includes(kind)) return null;
-    const turn = ++this.latest;
+    const [turn, url] = [++this.latest, this.url];
     const answer = this.asking.then(() =>
-      turn === this.latest ? api<T>("POST", `${this.url}/${path}/`, body) : null,
+      turn === this.latest ? api<T>("POST", `${url}/${path}/`, body) : null,
     );
     this.asking = answer.catch(() => {});
     document.body.dataset.asking = "";
     try {
-      return await answer;
+      const said = await answer;
+      // Once the job is being handed in, nothing may change it, or the next.
+      return url === this.url && !document.body.inert ? said : null;
     } finally {
       if (turn === this.latest) delete document.body.dataset.asking;
     }
@@ -104,7 +108,15 @@ export class Helper {
     const others =
       (word && this.texts.get(word.points))?.filter((text) => text !== word?.text) ?? [];
     const buttons = others.map((text) =>
-      make("button", { tabIndex: -1, onclick: () => this.take(text) }, text),
+      make(
+        "button",
+        {
+          tabIndex: -1,
+          onmousedown: (event) => event.preventDefault(),
+          onclick: () => this.take(text),
+        },
+        text,
+      ),
     );
     need("#readings").replaceChildren(...buttons);
   }

@@ -18,7 +18,9 @@ export function merge(
       continue;
     }
     clashes += 1;
-    if (after) redone.push({ id: theirs ? crypto.randomUUID() : id, before: null, after });
+    // Ours keeps the id, as it may be selected and half typed.
+    if (after) redone.push({ id, before: theirs, after });
+    if (after && theirs) redone.push({ id: crypto.randomUUID(), before: null, after: theirs });
   }
   return { edits: redone, clashes };
 }

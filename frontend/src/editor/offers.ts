@@ -30,11 +30,13 @@ export function offerCommands(workspace: Workspace, field: HTMLInputElement): Co
     const next = onward.find((id) => store.get(id)?.pending);
     if (next) workspace.pick(next);
     else {
+      stepping = false;
       workspace.stage.handles = false;
       workspace.rest();
     }
   };
   const all = (accept: boolean) => () => {
+    stepping = false;
     store.change(offered(store).map((id) => [id, accept ? store.get(id) : null]));
     workspace.rest();
   };

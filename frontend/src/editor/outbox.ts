@@ -1,4 +1,5 @@
 import { ApiError } from "../api";
+import { Sender } from "../sender";
 import type { Job } from "../words/job";
 import type { Store } from "../words/store";
 import { type Edit, squash, type Word, wordsOf } from "../words/word";
@@ -18,22 +19,18 @@ export interface Surroundings {
   merged(clashes: number): void;
 }
 
-const PAUSE = 200;
-const RETRY = 2000;
-
 /** Gets every edit of a store to the server exactly once. */
 export class Outbox {
   private sent: Batch | null = null;
   private queued: Edit[] = [];
-  private sending: Promise<void> | null = null;
-  private timer: ReturnType<typeof setTimeout> | null = null;
+  private readonly sender = new Sender(() => this.drain());
   private failure: ApiError | null = null;
   /** Stop listening to the store, once all is sent and it goes on to another image. */
   readonly close: () => void;
 
   constructor(
     private readonly store: Store,
-    public revision: number,
+    private revision: number,
     private readonly world: Surroundings,
   ) {
     const real = (word: Word | null) => (word?.pending ? null : word);
@@ -45,7 +42,7 @@ export class Outbox {
       }));
       this.queued = squash([...this.queued, ...made]);
       void this.changed();
-      this.schedule(PAUSE);
+      this.sender.soon();
     });
   }
 
@@ -55,10 +52,16 @@ export class Outbox {
 
   /** Send all that there is. Rejects if some of it stays unsaved; that is tried again later. */
   flush(): Promise<void> {
-    this.sending ??= this.drain().finally(() => {
-      this.sending = null;
+    return this.sender.flush();
+  }
+
+  /** Send all that there is, and then a request that names the revision reached. */
+  async conclude(request: (revision: number) => Promise<void>): Promise<void> {
+    await this.flush();
+    await request(this.revision).catch(async (error) => {
+      if (error instanceof ApiError && error.code === "stale_revision") await this.catchUp();
+      throw error;
     });
-    return this.sending;
   }
 
   /** Take over what a closed page left unsaved. Once this resolves, it is on our own shelf. */
@@ -75,14 +78,7 @@ export class Outbox {
     const clashes = this.rebase(job, this.unsent(), sent && !arrived ? sent.edits : [], queued);
     if (clashes) this.world.merged(clashes);
     await this.changed();
-    this.schedule(0);
-  }
-
-  private schedule(delay: number): void {
-    this.timer ??= setTimeout(() => {
-      this.timer = null;
-      this.flush().catch(() => {});
-    }, delay);
+    this.sender.soon(0);
   }
 
   private changed(): Promise<void> {
@@ -104,7 +100,6 @@ export class Outbox {
       if (!error.passing) [this.sent, this.queued] = [null, this.unsent()];
       this.failure = error;
       void this.changed();
-      this.schedule(RETRY);
       throw error;
     }
   }
@@ -127,7 +122,7 @@ export class Outbox {
   }
 
   /** Take on what another tab has saved, keeping what is unsaved here. */
-  async catchUp(): Promise<void> {
+  private async catchUp(): Promise<void> {
     const job = await this.world.load();
     this.world.merged(this.rebase(job, this.unsent()));
   }

@@ -35,7 +35,7 @@ export function acceptDroppedWords({ stage, store }: Workspace): void {
     const words = (saved.words as WireWord[]).map(({ points, text, legibility, vertical }) =>
       fromWire({ points, text, legibility, vertical: vertical === true }),
     );
-    store.offer(new Map(words.map((word) => [crypto.randomUUID(), word])));
-    notify("The file's words are offered as suggestions, except where there is a word already.");
+    store.offer(new Map(words.map((word) => [crypto.randomUUID(), word])), { rivals: true });
+    notify("The file's words are offered as suggestions, where they differ from those here.");
   });
 }

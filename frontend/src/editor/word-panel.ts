@@ -36,10 +36,20 @@ export function startWordPanel(store: Store): HTMLInputElement {
   }
 
   field.addEventListener("input", (event) => !(event as InputEvent).isComposing && commit());
-  // Space is also held down to pan, which must not fill the field or wipe a selected text.
+  let beforeSpace: string | null = null;
+  // Space is also held down to pan, which must neither stay in the text nor wipe it.
   field.addEventListener("keydown", (event) => {
     const harmful = event.repeat || field.selectionStart !== field.selectionEnd || !field.value;
     if (event.key === " " && !event.isComposing && harmful) event.preventDefault();
+    else beforeSpace = event.key === " " ? field.value : null;
+  });
+  field.addEventListener("keyup", () => {
+    beforeSpace = null;
+  });
+  need("#stage").addEventListener("pointerdown", () => {
+    if (beforeSpace === null) return;
+    [field.value, beforeSpace] = [beforeSpace, null];
+    commit();
   });
   field.addEventListener("compositionstart", () => field.toggleAttribute("data-composing", true));
   field.addEventListener("compositionend", () => {

@@ -83,13 +83,12 @@ export function reviewCommands(workspace: Workspace, raised: Raised, doubts: Dou
     },
     {
       name: "dismiss",
-      about: "Dismiss the suspect and go on",
+      about: "Dismiss the suspect and go on, or take it up again",
       keys: ["X"],
       run: () =>
         onward(() => {
-          const suspect = doubts.on(store.selected);
           if (store.get(store.selected)?.pending) store.edit(() => null);
-          else if (suspect) doubts.dismiss(suspect);
+          else doubts.toggle(store.selected);
         }),
     },
   ];

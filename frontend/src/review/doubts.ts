@@ -1,6 +1,7 @@
+import { api } from "../api";
 import type { Suspect } from "../words/job";
 import type { Store } from "../words/store";
-import { fromWire, type Word } from "../words/word";
+import { fromWire, same, type Word } from "../words/word";
 
 type Doubt = Suspect & { word: Word | null };
 
@@ -29,7 +30,7 @@ export class Doubts {
   on(id: string | null): Suspect | null {
     const doubt = this.byWord.get(id ?? "");
     const stands =
-      doubt?.word && doubt.word === this.store.get(id) && !this.dismissed.has(doubt.id);
+      doubt?.word && same(doubt.word, this.store.get(id)) && !this.dismissed.has(doubt.id);
     return stands ? doubt : null;
   }
 
@@ -38,8 +39,13 @@ export class Doubts {
     return this.byWord.get(id)?.score ?? 0;
   }
 
-  dismiss(suspect: Suspect): void {
-    this.dismissed.add(suspect.id);
+  /** Dismiss a word's suspect, or take it up again. The verdict repeats it, should this not arrive. */
+  toggle(word: string | null): void {
+    const doubt = this.byWord.get(word ?? "");
+    if (!doubt) return;
+    const dismissed = !this.dismissed.delete(doubt.id);
+    if (dismissed) this.dismissed.add(doubt.id);
+    api("POST", `/api/suspects/${doubt.id}/dismiss/`, { dismissed }).catch(() => {});
   }
 
   /** What the auditor has turned down. On accepting, that is also whatever they left as it was. */

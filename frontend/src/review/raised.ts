@@ -3,20 +3,18 @@ import { showSaving } from "../canvas/status";
 import { summary, visit } from "../canvas/threads";
 import type { Workspace } from "../canvas/workspace";
 import { make, need } from "../dom";
+import { isComposing } from "../keys";
+import { Sender } from "../sender";
 import { type Issue, KINDS } from "../words/job";
 import { caption } from "../words/word";
 
 type Draft = Pick<Issue, "kind" | "word_id" | "place" | "text">;
 
-const PAUSE = 200;
-const RETRY = 2000;
-
-/** The issues that this review raises. They save themselves. */
+/** The issues that this review raises. They are kept in the browser until the server has them. */
 export class Raised {
   readonly issues = new Map<string, Draft>();
   private readonly unsaved = new Set<string>();
-  private sending = Promise.resolve();
-  private timer: ReturnType<typeof setTimeout> | undefined;
+  private readonly sender = new Sender(() => this.drain());
 
   constructor(
     private readonly url: string,
@@ -33,8 +31,20 @@ export class Raised {
       .join(" · ");
   }
 
-  /** List one that the server already has. Returns its text field. */
-  show(id: string, { kind, word_id, place, text }: Draft): HTMLInputElement {
+  /** Those that the server has, and what a page that has ended never sent. */
+  begin(saved: readonly Issue[]): void {
+    const unsent = new Map<string, Draft | null>(
+      JSON.parse(localStorage.getItem(this.url) ?? "[]"),
+    );
+    for (const issue of saved) if (!unsent.has(issue.id)) this.show(issue.id, issue);
+    for (const [id, draft] of unsent) {
+      if (draft) this.show(id, draft);
+      this.set(id, draft);
+    }
+  }
+
+  /** Returns its text field. */
+  private show(id: string, { kind, word_id, place, text }: Draft): HTMLInputElement {
     const { workspace } = this;
     const issue = { kind, word_id, place, text };
     const word = workspace.store.get(word_id);
@@ -67,7 +77,7 @@ export class Raised {
     );
     field.addEventListener("input", () => this.set(id, { ...issue, text: field.value.trim() }));
     field.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
+      if (event.key !== "Enter" || event.ctrlKey || event.metaKey || isComposing(event)) return;
       event.preventDefault();
       workspace.rest();
     });
@@ -96,19 +106,19 @@ export class Raised {
     else this.issues.delete(id);
     this.unsaved.add(id);
     showSaving("issues", "saving");
-    this.schedule(PAUSE);
+    this.keep();
+    this.sender.soon();
     this.onChange();
   }
 
-  /** One request at a time, so that an older text cannot overtake a newer one. */
   flush(): Promise<void> {
-    this.sending = this.sending.catch(() => {}).then(() => this.drain());
-    return this.sending;
+    return this.sender.flush();
   }
 
-  private schedule(delay: number): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.flush().catch(() => {}), delay);
+  private keep(): void {
+    const drafts = [...this.unsaved].map((id) => [id, this.issues.get(id) ?? null]);
+    if (drafts.length) localStorage.setItem(this.url, JSON.stringify(drafts));
+    else localStorage.removeItem(this.url);
   }
 
   private async drain(): Promise<void> {
@@ -118,11 +128,12 @@ export class Raised {
         await api(issue ? "PUT" : "DELETE", `${this.url}issues/${id}/`, issue);
         this.unsaved.delete(id);
         if (issue !== this.issues.get(id)) this.unsaved.add(id);
+        this.keep();
       }
       showSaving("issues", "saved");
     } catch (error) {
-      if (error instanceof ApiError) showSaving("issues", error, "Keep this page open.");
-      this.schedule(RETRY);
+      if (error instanceof ApiError)
+        showSaving("issues", error, "Your issues are kept in this browser.");
       throw error;
     }
   }

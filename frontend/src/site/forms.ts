@@ -37,7 +37,8 @@ async function send(form: HTMLFormElement): Promise<void> {
   try {
     // Not `form.action`, which a field of that name would hide.
     const url = form.getAttribute("action") ?? "";
-    const answer = await api<Answer>(form.dataset.api || "POST", url, fieldsOf(form));
+    const body = form.enctype === "multipart/form-data" ? new FormData(form) : fieldsOf(form);
+    const answer = await api<Answer>(form.dataset.api || "POST", url, body);
     if (answer.url) location.assign(answer.url);
     else if (form.dataset.done) leaveFor(location.href, form.dataset.done);
     else if (answer.changed === undefined) location.reload();

@@ -1,7 +1,7 @@
 /** The project-wide grid of words, worked by keyboard. Each action is saved at once. */
 import { api, messageOf } from "../api";
 import { make } from "../dom";
-import { type Command, startCommands } from "../keys";
+import { type Command, isComposing, startCommands } from "../keys";
 import { turned } from "../words/geometry";
 import {
   caption,
@@ -95,13 +95,13 @@ export function startWordGrid(grid: HTMLElement): void {
       ariaLabel: "Text of the word",
     });
     field.addEventListener("keydown", (event) => {
-      if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+      if (isComposing(event) || !["Enter", "Escape"].includes(event.key)) return;
       event.preventDefault();
       go(from);
       if (event.key === "Enter" && field.value.trim())
         correct((word) => withText(word, field.value))();
     });
-    field.addEventListener("blur", () => field.replaceWith(shown));
+    field.addEventListener("blur", () => document.hasFocus() && field.replaceWith(shown));
     shown.replaceWith(field);
     field.focus();
     field.select();

@@ -172,9 +172,12 @@ export class Store {
     this.derived.clear();
   }
 
-  /** Put words on offer, except where there is a word already. */
-  offer(words: ReadonlyMap<string, Word>): void {
-    const isFree = ({ points }: Word) => this.covering(points).every((id) => this.get(id)?.pending);
+  /** Put words on offer, except where there is a word already or, with `rivals`, the same word. */
+  offer(words: ReadonlyMap<string, Word>, { rivals = false } = {}): void {
+    const isFree = (word: Word) =>
+      this.covering(word.points).every(
+        (id) => this.get(id)?.pending || (rivals && !same(this.get(id), word)),
+      );
     for (const [id, word] of words) if (isFree(word)) this.put(id, { ...word, pending: true });
     this.changed();
   }

@@ -29,8 +29,8 @@ def ask_get(user: User, ask_id: int) -> Ask:
 
 
 def items_askable(run: Run) -> QuerySet[ExportItem]:
-    """The images of its version in which it can see words."""
-    items = run.export.items.all()
+    """The images of its version in which it can see words. Never gold, whose words are secret."""
+    items = run.export.items.filter(job__image__gold="")
     return items if run.options.get("tokens") == "annotations" else items.exclude(photo=None)
 
 

@@ -1,9 +1,10 @@
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
-from workbench.cli.commands import Json
+from workbench.cli.commands import Json, opened
 
 app = Typer()
 
@@ -11,9 +12,15 @@ app = Typer()
 @app.command()
 def read(
     paths: Annotated[list[Path], Argument(help="Photos: files, folders or zips.")],
+    run: Annotated[int | None, Option(help="Read with this run's spotter.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Find and read the words in photos. Needs no database."""
+    """Find and read the words in photos, with the pre-labeller or a trained spotter."""
     from workbench.cli.reading import pre_labeller, read_paths
 
-    read_paths(paths, pre_labeller(), as_json=as_json)
+    if run is None:
+        spot = pre_labeller()
+    else:
+        with opened():
+            spot = import_module("ml.runs.reading").run_reader(run)  # only this loads torch
+    read_paths(paths, spot, as_json=as_json)
