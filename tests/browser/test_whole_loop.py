@@ -113,19 +113,22 @@ def test_three_people_take_photos_to_a_report(installation, new_page, tmp_path):
         expect(admin.locator(".state.succeeded")).to_have_count(2, timeout=300_000)
         for name in ("Detection", "End-to-end"):
             expect(admin.get_by_role("row", name=name)).to_have_text(re.compile(r"(\d\.\d%.*){3}"))
-        expect(admin.locator(".figures")).to_have_text(re.compile(r"VQA accuracy.*\d\.\d%"))
+        expect(admin.get_by_role("row", name="VQA accuracy")).to_have_text(re.compile(r"\d\.\d%"))
         expect(admin.get_by_text("Generated questions")).to_be_visible()
         look(admin, "export")
         for name, heading in (
-            ("PixelM4C", "Some test questions"),
+            ("PixelM4C", "Some of its answers"),
             ("Mask TextSpotter", "Some test images"),
         ):
             admin.get_by_role("link", name=name).click()
             expect(admin.get_by_role("heading", name=heading)).to_be_visible()
             expect(admin.get_by_text("3 train, 1 val, 1 test")).to_be_visible()
+            look(admin, f"run-{name}")
             admin.go_back()
 
         # Looking at the data.
+        admin.get_by_role("link", name="Statistics").first.click()
+        look(admin, "statistics")
         admin.get_by_role("link", name="Words", exact=True).click()
         admin.get_by_label("Text to find").fill(first.text.lower())
         press(admin, "Search")
