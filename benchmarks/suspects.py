@@ -13,7 +13,7 @@ from ml.data import Scene
 from ml.prelabel.engine import Engine
 from ml.prelabel.suspicion import suspicions
 
-_SEEDS = 6
+_SEEDS = 10
 _HIDDEN, _URGENT = 0.15, 0.7
 
 

@@ -20,6 +20,7 @@ __all__ = ["Suspicion", "disagreements", "suspicions"]
 
 # The weights were fitted on planted faults, with the labels' own faults counted as right.
 _UNCOUNTED = 6
+_UNSEEN = 2  # more for a missing word: an auditor can spot the other faults in the grid
 _NOTHING = 0.05  # the score below which no reason is given
 _BREACH, _INSIDE = 0.95, 0.2
 _CONFIDENT = 0.8  # the score from which a spotter's word may contradict a label
@@ -107,9 +108,8 @@ def _contradicts(found: Word, label: Word, fault: Fault) -> bool:
 
 
 def _judged(evidence: Evidence) -> Suspicion:
-    odds = {
-        fault: _UNCOUNTED * weights.odds(fault, signs) for fault, signs in evidence.signs.items()
-    }
+    factor = _UNCOUNTED * (_UNSEEN if evidence.index is None else 1)
+    odds = {fault: factor * weights.odds(fault, signs) for fault, signs in evidence.signs.items()}
     fault, score = max(odds, key=odds.__getitem__), 1 - 1 / (1 + sum(odds.values()))
     proposal = evidence.proposals.get(fault)
     if proposal and not proposal.legible:
