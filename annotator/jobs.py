@@ -3,14 +3,15 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from uuid import UUID
+from typing import Any
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
 
-from annotator import history, queue, tallies, words
+from annotator import history, queue, tallies, words, writing
 from annotator.models import Batch, Job, WordRow
 from annotator.signals import job_submitted
 from core import access
@@ -53,7 +54,10 @@ def job_counts(jobs: QuerySet[Job]) -> dict[str, int]:
 
 
 def job_locked(job_id: int) -> Job:
-    return Job.objects.select_for_update(no_key=True).get(pk=job_id)
+    """An image's main job is always locked before its others, so that no two callers deadlock."""
+    locked = Job.objects.select_for_update(no_key=True)
+    main = locked.get(kind=Job.Kind.MAIN, image__in=Job.objects.filter(pk=job_id).values("image"))
+    return main if main.pk == job_id else locked.get(pk=job_id)
 
 
 def _check_editable(job: Job, user: User) -> None:
@@ -70,6 +74,8 @@ def job_check_revision(job: Job, revision: int) -> None:
 
 def job_check_finished(job: Job) -> None:
     """Saving takes any word, so that no work is lost. This is where the rules are enforced."""
+    if job.is_written and not job.text:
+        raise Conflict("unwritten", f"Write the {job.kind} first.")
     drawn = words.words_of(job).values()
     if count := sum(word.legibility == Legibility.UNTRANSCRIBED for word in drawn):
         raise Conflict(
@@ -105,6 +111,22 @@ def job_edit(*, job_id: int, user: User, edits: Edits) -> int:
     return job.revision
 
 
+@transaction.atomic
+def job_write(*, job_id: int, user: User, text: str, base_revision: int) -> int:
+    """Set the text of a question, an answer or a caption. Returns the job's revision."""
+    job = job_locked(job_id)
+    _check_editable(job, user)
+    if not job.is_written:
+        raise Conflict("not_written", "This job is for words, not for a text.")
+    if (text := " ".join(text.split())) != job.text:
+        job_check_revision(job, base_revision)
+        job.text, job.revision = text, job.revision + 1
+        job.batches.create(client_id=uuid4(), revision=job.revision, author=user)
+    _clock(job)
+    queue.job_hold(job)
+    return job.revision
+
+
 def revision_made_by(job: Job, edits: Edits, user: User) -> int | None:
     sent = job.batches.filter(client_id=edits.id, author=user)
     return sent.values_list("revision", flat=True).first()
@@ -112,6 +134,8 @@ def revision_made_by(job: Job, edits: Edits, user: User) -> int | None:
 
 def job_revise(job: Job, edits: Edits, user: User, *, correction: bool = False) -> None:
     """The caller locks the job, checks that the user may change it, and saves it."""
+    if job.is_written:
+        raise Conflict("written", "This job is for a text, not for words.")
     job_check_revision(job, edits.base_revision)
     words.words_revise(job, edits.words, WordRow.Source.DRAWN, edits.suggested)
     job.assisted |= bool(edits.suggested)
@@ -122,6 +146,7 @@ def job_revise(job: Job, edits: Edits, user: User, *, correction: bool = False) 
 
 @transaction.atomic
 def job_submit(*, job_id: int, user: User, revision: int) -> None:
+    queue.queue_lock(user)
     job = job_locked(job_id)
     if job.state in Job.FINISHED and (job.assignee_id, job.revision) == (user.pk, revision):
         return
@@ -138,7 +163,7 @@ def job_submit(*, job_id: int, user: User, revision: int) -> None:
 
 @transaction.atomic
 def job_skip(*, job_id: int, user: User, reason: str) -> None:
-    """It waits, with its words, for an admin to remove it or put it back in the queue."""
+    """A main job waits for an admin to remove it or put it back. A copy of another is queued."""
     if not reason.strip():
         raise InputError("Say why the image should be skipped.")
     job = job_locked(job_id)
@@ -146,34 +171,52 @@ def job_skip(*, job_id: int, user: User, reason: str) -> None:
         _check_editable(job, user)
         skipped = Job.objects.filter(pk=job_id)
         history.jobs_move(skipped, by=user, note=reason, state=State.SKIPPED, lease_until=None)
+        if job.kind not in (Job.Kind.MAIN, Job.Kind.TEST):
+            alike = "kind", "project_id", "image_id", "priority", "question_id", "prompt"
+            Job.objects.create(**{name: getattr(job, name) for name in alike})
+
+
+def _acceptance_changed(project_id: int, job_ids: list[int]) -> None:
+    for job in Job.objects.filter(pk__in=job_ids, kind__in=Job.WRITTEN):
+        writing.writing_publish(job)
+    tallies.tallies_refresh(project_id, job_ids)
 
 
 def job_accept(*, job: Job, by: User | None, audited: bool, note: str = "") -> None:
     waiting = Job.objects.filter(pk=job.pk, state=State.SUBMITTED)
-    if not history.jobs_move(waiting, by=by, note=note, state=State.ACCEPTED, passed_audit=audited):
+    passed: dict[str, Any] = {
+        "passed_audit": audited,
+        "accepted_at": Coalesce("accepted_at", Now()),
+    }
+    if not history.jobs_move(waiting, by=by, note=note, state=State.ACCEPTED, **passed):
         raise Conflict("not_submitted", "This image is no longer waiting for audit.")
-    tallies.tallies_refresh(job.project_id, [job.pk])
+    _acceptance_changed(job.project_id, [job.pk])
 
 
 def job_reopen(*, job: Job, by: User, note: str) -> None:
     """Accepted work goes back to audit, and is left out of exports until it is accepted again."""
     accepted = Job.objects.filter(pk=job.pk, state=State.ACCEPTED)
     if history.jobs_move(accepted, by=by, note=note, state=State.SUBMITTED, submitted_at=Now()):
-        tallies.tallies_refresh(job.project_id, [job.pk])
+        _acceptance_changed(job.project_id, [job.pk])
         job.refresh_from_db()
 
 
 def jobs_return(*, project_id: int, job_ids: list[int], by: User) -> int:
     """Each goes back to its annotator or, if it has none in the project, to the open queue."""
     finished = Job.objects.filter(pk__in=job_ids, state__in=Job.FINISHED)
-    again = {"times_returned": F("times_returned") + 1, "audited": True, "passed_audit": False}
+    again: dict[str, Any] = {
+        "times_returned": F("times_returned") + 1,
+        "audited": True,
+        "passed_audit": False,
+        "accepted_at": None,
+    }
     present = User.objects.filter(Q(memberships__project=project_id) | Q(is_superuser=True))
-    held = {"state": State.RETURNED, "lease_until": Now() + queue.RETURNED_LEASE}
+    held: dict[str, Any] = {"state": State.RETURNED, "lease_until": Now() + queue.RETURNED_LEASE}
     ids = history.jobs_move(finished.filter(assignee__in=present), by=by, **held, **again)
     ids += history.jobs_move(
         finished, by=by, note="Returned", state=State.OPEN, assignee=None, **again
     )
-    tallies.tallies_refresh(project_id, job_ids)
+    _acceptance_changed(project_id, job_ids)
     return len(ids)
 
 

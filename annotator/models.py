@@ -10,6 +10,7 @@ from django.db.models.functions import Length, Lower, Now
 from django.urls import reverse
 
 from core.models import Project, Task, User
+from textocr import estimates
 from textocr.splits import SPLITS
 
 
@@ -52,7 +53,10 @@ class Image(models.Model):
     gold = models.CharField(default="")  # `exam` or `hidden`, if its words test annotators
 
     class Meta:
-        indexes = [models.Index(fields=["project"], condition=~Q(tags=[]), name="image_tagged"), models.Index(fields=["project", "gold"], condition=~Q(gold=""), name="image_gold")]
+        indexes = [
+            models.Index(fields=["project"], condition=~Q(tags=[]), name="image_tagged"),
+            models.Index(fields=["project", "gold"], condition=~Q(gold=""), name="image_gold"),
+        ]
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_image_per_key")]
 
     @property
@@ -69,9 +73,12 @@ class Job(models.Model):
     """One person's work on one image."""
 
     class Kind(models.TextChoices):
-        MAIN = "main"  # each image has one, and only it can be accepted and exported
+        MAIN = "main"  # each image has one, whose words are exported once it is accepted
         OPINION = "opinion"  # the same image again, by someone else
         TEST = "test"  # made for one person, and never passed on
+        QUESTION = "question"
+        ANSWER = "answer"
+        CAPTION = "caption"
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -85,6 +92,8 @@ class Job(models.Model):
     # An open job's assignee has reserved it, or let its lease lapse. It is theirs until taken.
     EDITABLE = (State.OPEN, State.CLAIMED, State.RETURNED)
     FINISHED = (State.SUBMITTED, State.ACCEPTED)
+    WRITTEN = (Kind.QUESTION, Kind.ANSWER, Kind.CAPTION)  # these have a text, and no words
+    AUDITED = (Kind.MAIN, *WRITTEN)
 
     id = models.BigIntegerField(primary_key=True, default=job_id_new)
     kind = models.CharField(choices=Kind, default=Kind.MAIN)
@@ -96,17 +105,22 @@ class Job(models.Model):
     priority = models.PositiveIntegerField(default=0)
     state_before_removal = models.CharField(default="")
     submitted_at = models.DateTimeField(null=True)
+    accepted_at = models.DateTimeField(null=True)  # unless it was imported so
     audited = models.BooleanField(default=False)  # an auditor has taken it at least once
     passed_audit = models.BooleanField(default=False)  # accepted by an auditor, not by an import
     assisted = models.BooleanField(default=False)  # a machine's words were shown to its annotator
+    prelabelled = models.BooleanField(default=False)  # its suggestions are ready
     touched_at = models.DateTimeField(null=True)
     active_seconds = models.FloatField(default=0)  # of work since it was last claimed or submitted
     checked = models.IntegerField(default=-1)  # the revision whose words were scored for audit
-    suspicion = models.FloatField(default=0)  # its worst word's score; audit takes the highest first
+    suspicion = models.FloatField(default=0)  # its worst word's score, which orders the audit
     times_returned = models.PositiveIntegerField(default=0)
     revision = models.PositiveIntegerField(default=0)
     word_count = models.PositiveIntegerField(default=0)
     words_made = models.PositiveIntegerField(default=0)  # the next new word's position
+    text = models.TextField(default="")
+    question = models.ForeignKey("self", models.CASCADE, null=True, related_name="answers")
+    prompt = models.TextField(default="")  # of an answer: its question, as it was put
 
     class Meta:
         indexes = [
@@ -115,13 +129,24 @@ class Job(models.Model):
             models.Index(fields=["assignee", "project", "state"], name="job_own"),
             models.Index(
                 fields=["project", "-suspicion", "submitted_at", "image"],
-                condition=Q(state="submitted", kind="main"),
+                condition=Q(state="submitted"),
                 name="job_audit_queue",
             ),
             models.Index(
-                fields=["project", "submitted_at"],
-                condition=Q(state="submitted", kind="main") & ~Q(checked=F("revision")),
+                fields=["project", "state", "submitted_at"],
+                condition=Q(state__in=("submitted", "accepted"), kind="main")
+                & ~Q(checked=F("revision")),
                 name="job_unchecked",
+            ),
+            models.Index(
+                fields=["project", "-priority", "image", "id"],
+                condition=Q(state="open", prelabelled=False, word_count=0),
+                name="job_unread",
+            ),
+            models.Index(
+                fields=["project", "lease_until"],
+                condition=Q(lease_until__isnull=False),
+                name="job_leased",
             ),
         ]
         constraints = [
@@ -130,6 +155,10 @@ class Job(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
+
+    @property
+    def is_written(self) -> bool:
+        return self.kind in self.WRITTEN
 
 
 class Transition(models.Model):
@@ -219,7 +248,9 @@ class Batch(models.Model):
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["job", "client_id"], name="batch_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["job", "author", "client_id"], name="batch_once")
+        ]
 
 
 class Guidelines(models.Model):
@@ -248,11 +279,15 @@ class Question(models.Model):
     text = models.TextField()
     answers = ArrayField(models.TextField())
     given_id = models.BigIntegerField(null=True)
+    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")  # unless imported
+    withdrawn = models.BooleanField(default=False)  # kept only for the exports that pin it
 
 
 class Caption(models.Model):
     image = models.ForeignKey(Image, models.CASCADE, related_name="captions")
     text = models.TextField()
+    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
+    withdrawn = models.BooleanField(default=False)
 
 
 class Import(Task):
@@ -286,6 +321,10 @@ class Export(Task):
 
     def get_absolute_url(self) -> str:
         return reverse("export", args=[self.project_id, self.number])
+
+    @property
+    def faults_left(self) -> str:
+        return estimates.describe(self.errors)
 
     @property
     def statistics(self) -> dict[str, Counter[str]]:
@@ -324,7 +363,10 @@ class ExportItem(models.Model):
     leaked = models.BooleanField()  # a near-duplicate is in another split, so it is not scored
 
     class Meta:
-        indexes = [models.Index(fields=["export", "job"], name="export_pins"), models.Index(fields=["export", "id"], name="export_order")]
+        indexes = [
+            models.Index(fields=["export", "job"], name="export_pins"),
+            models.Index(fields=["export", "id"], name="export_order"),
+        ]
 
 
 class Download(Task):

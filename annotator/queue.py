@@ -24,7 +24,7 @@ def queue_lock(user: User) -> None:
     User.objects.select_for_update(no_key=True).get(pk=user.pk)
 
 
-@transaction.atomic(savepoint=False)
+@transaction.atomic
 def job_next(
     *,
     project_id: int,
@@ -46,15 +46,20 @@ def job_next(
         "-state", F("lease_until").asc(nulls_last=True), *ORDER
     )
     job = held.first() or own.order_by(*ORDER).first()
+    taken_over = False
     if job is None:
         job = _free(jobs, user, steal=after is None)
         job = swap(job) if swap else job
-        job.assignee, job.active_seconds = user, 0
+        taken_over = job.assignee_id not in (None, user.pk)
+        # What someone else began to write is not shown: each text is one person's own.
+        job.assignee, job.active_seconds, job.text = user, 0, ""
     if after is None:
         job_hold(job)
     elif job.state == State.OPEN:
         job.lease_until = timezone.now() + LEASE
         job.save()
+        if taken_over:
+            history.transitions_record([job.pk], by=user, note="Reserved")
     return job
 
 
@@ -78,8 +83,16 @@ def _free(jobs: QuerySet[Job], user: User, *, steal: bool) -> Job:
 
 
 def _open_to(user: User) -> Q:
-    """A second opinion must come from someone who has not worked on the image."""
-    return Q(kind=Job.Kind.MAIN) | ~has_seen_image(user)
+    """A second opinion, another caption or another answer must come from another person."""
+    own = Job.objects.filter(image=OuterRef("image"), assignee=user).exclude(pk=OuterRef("pk"))
+    on_question = own.filter(Q(question=OuterRef("question")) | Q(pk=OuterRef("question")))
+    return (
+        Q(kind=Job.Kind.MAIN)
+        | Q(~Exists(own.filter(state=State.SKIPPED)), kind=Job.Kind.QUESTION)
+        | Q(~has_seen_image(user), kind=Job.Kind.OPINION)
+        | Q(~Exists(own.filter(kind=Job.Kind.CAPTION)), kind=Job.Kind.CAPTION)
+        | Q(~Exists(on_question.exclude(state=State.REMOVED)), kind=Job.Kind.ANSWER)
+    )
 
 
 def has_seen_image(user: User) -> Q:

@@ -30,7 +30,8 @@ def exam_is_due(policy: Policy, user: User) -> bool:
         bool(policy.exam_images)
         and not user.is_superuser
         and Member.objects.filter(
-            Exists(gold.gold_usable(policy.project_id, "exam")),
+            # Even while it is being audited again, when it cannot be sat.
+            Exists(gold.gold_marked(policy.project_id, "exam")),
             ~Exists(through.filter(~Exists(later))),
             project=policy.project_id,
             user=user,
@@ -43,6 +44,8 @@ def exam_job(policy: Policy, user: User) -> Job | None:
     """Claim the next image of an exam that is due. None if it is over, passed or not."""
     pool = gold.gold_usable(policy.project_id, "exam")
     unseen, size = pool.exclude(queue.has_seen_image(user)), min(policy.exam_images, pool.count())
+    if not size:
+        raise Conflict("exam_not_ready", "The exam's images are being audited. Try later.")
     exam = exam_of(policy.project_id, user)
     if exam and exam.state == State.SITTING:
         exam.images = exam.images or size
@@ -67,7 +70,7 @@ def exam_refusal(policy: Policy, user: User) -> Conflict:
     exam = exam_of(policy.project_id, user)
     return Conflict(
         "exam_failed",
-        f"You scored {exam and exam.score or 0:.0%} in the exam, and {policy.pass_mark:.0%} is "
+        f"You scored {(exam and exam.score) or 0:.0%} in the exam, and {policy.pass_mark:.0%} is "
         "needed. Read the guidelines, and ask an admin for another try.",
     )
 
@@ -75,9 +78,7 @@ def exam_refusal(policy: Policy, user: User) -> Conflict:
 def exam_conclude(exam: Exam, policy: Policy) -> None:
     """Once its images are done, or there are no more. A skipped one counts as it was left."""
     trials = list(exam.trials.exclude(job__state=Job.State.REMOVED).select_related("job"))
-    left = gold.gold_usable(exam.project_id, "exam").exclude(
-        pk__in=exam.trials.values("gold_job")
-    )
+    left = gold.gold_usable(exam.project_id, "exam").exclude(pk__in=exam.trials.values("gold_job"))
     if exam.state != State.SITTING or any(trial.job.state in Job.EDITABLE for trial in trials):
         return
     if len(trials) < exam.images and left.exists():

@@ -14,6 +14,7 @@ def submission_receive(*, job: Job, seconds: float) -> None:
         annotator_id=job.assignee_id,
         revision=job.revision,
         first=not job.times_returned,
+        written=job.is_written,
         words=job.word_count,
         seconds=seconds,
     )
@@ -29,3 +30,8 @@ def submission_receive(*, job: Job, seconds: float) -> None:
             if submission.first and not consensus.opinions_draw(job, policy):
                 sampling.submission_draw(submission, policy)
             submission.save()
+        case _:
+            if submission.first:
+                sampling.submission_draw(submission, policy)
+            submission.save()
+            sampling.submission_settle(job)

@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.urls import reverse
 
-from annotator.models import Image, Job, WordRow
+from annotator.models import Job, WordRow
 from core.models import Project, User
 
 
@@ -20,6 +20,7 @@ class Policy(models.Model):
     pass_mark = models.FloatField(default=0.8)
     consensus_share = models.FloatField(default=0)
     consensus_people = models.PositiveSmallIntegerField(default=2)
+    answers = models.PositiveSmallIntegerField(default=10)  # to each question written here
 
     @classmethod
     def of(cls, project_id: int) -> "Policy":
@@ -41,6 +42,7 @@ class Submission(models.Model):
     annotator = models.ForeignKey(User, models.PROTECT, db_index=False)
     revision = models.PositiveIntegerField()
     first = models.BooleanField()  # the job had not been returned before
+    written = models.BooleanField(default=False)  # a question, an answer or a caption
     words = models.PositiveIntegerField()
     seconds = models.FloatField()
     created_at = models.DateTimeField(db_default=Now())
@@ -58,7 +60,7 @@ class Submission(models.Model):
         indexes = [
             models.Index(fields=["project", "created_at"], name="submission_dates"),
             models.Index(
-                fields=["project", "annotator", "-decided_at"],
+                fields=["project", "annotator", "written", "-decided_at"],
                 condition=Q(passed__isnull=False),
                 name="submission_record",
             ),

@@ -9,13 +9,14 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from annotator import jobs
+from annotator import jobs, words
 from annotator.history import locked_ids
 from annotator.models import Job
 from audit import consensus, issues, sampling, suspects
 from audit.models import Issue, Review, Submission
 from core.errors import Conflict
 from core.models import User
+from textocr import rules
 from textocr.errors import InputError
 from textocr.word import Word
 
@@ -24,7 +25,7 @@ Verdict = Review.Verdict
 
 
 def jobs_waiting(project_id: int) -> QuerySet[Job]:
-    return Job.objects.filter(project=project_id, kind=Job.Kind.MAIN, state=Job.State.SUBMITTED)
+    return Job.objects.filter(project=project_id, kind__in=Job.AUDITED, state=Job.State.SUBMITTED)
 
 
 def jobs_auditable(*, project_id: int, auditor: User) -> QuerySet[Job]:
@@ -67,7 +68,7 @@ def review_claim_next(*, project_id: int, auditor: User) -> Review:
 def job_to_audit(job_id: int, auditor: User) -> Job:
     """Locked, if this person may audit it now."""
     job = jobs.job_locked(job_id)
-    if job.state not in Job.FINISHED or job.kind != Job.Kind.MAIN:
+    if job.state not in Job.FINISHED or job.kind not in Job.AUDITED:
         raise Conflict("not_submitted", "This image has not been submitted for audit.")
     if not jobs.jobs_by_others(auditor).filter(pk=job_id).exists():
         raise Conflict("own_work", "You worked on this image, so someone else must audit it.")
@@ -116,7 +117,9 @@ def review_edit(*, review: Review, auditor: User, edits: jobs.Edits) -> int:
 
 
 @transaction.atomic
-def review_decide(*, review: Review, auditor: User, verdict: Verdict, revision: int, dismiss: Collection[int] = ()) -> None:
+def review_decide(
+    *, review: Review, auditor: User, verdict: Verdict, revision: int, dismiss: Collection[int] = ()
+) -> None:
     job = review_renew(review=review, auditor=auditor)
     jobs.job_check_revision(job, revision)
     issues.issues_of_corrections(review, job)
@@ -128,15 +131,17 @@ def review_decide(*, review: Review, auditor: User, verdict: Verdict, revision: 
     else:
         if job.revision != review.revision:
             jobs.job_check_finished(job)
-        jobs.job_accept(job=job, by=auditor, audited=True)
-        untaken = Job.objects.filter(image=job.image_id, kind=Job.Kind.OPINION, state=Job.State.OPEN)
-        jobs.jobs_withdraw(untaken, by=auditor, note="Its image was accepted")
+        sampling.job_pass(job, auditor)
     _close(Review.objects.filter(pk=review.pk), verdict, job.revision)
     sampling.submission_judge(job.pk, Submission.Outcome(verdict))
 
 
 def _close(reviews: QuerySet[Review], verdict: Verdict, revision: int) -> None:
     reviews.update(verdict=verdict, decided_at=timezone.now(), final_revision=revision)
+
+
+def _blocking(word: Word) -> list[rules.Breach]:
+    return [breach for breach in rules.breaches([word])[0] if breach in rules.BLOCKING]
 
 
 @transaction.atomic
@@ -147,6 +152,9 @@ def word_correct(
     job = job_to_audit(job_id, auditor)
     if job.reviews.filter(verdict="").exists():
         raise Conflict("in_review", "This image is under review. Open it, and correct it there.")
+    old = words.words_of(job).get(str(word_id))
+    if word and (new := set(_blocking(word)) - set(_blocking(old) if old else ())):
+        raise InputError(rules.ADVICE[new.pop()])
     was_accepted, before = job.state == Job.State.ACCEPTED, job.revision
     jobs.job_reopen(job=job, by=auditor, note="Reopened to correct a word")
     edits = jobs.Edits(uuid.uuid4(), before, {word_id: word}, [word_id] if suggested else [])
@@ -173,6 +181,8 @@ def jobs_reopen(*, chosen: QuerySet[Job], project_id: int, reason: str, by: User
     now = timezone.now()
     decided = {"verdict": Verdict.RETURNED, "decided_at": now, "lease_until": now, "auditor": by}
     begun = {review.job_id: review for review in Review.objects.filter(job__in=ids, verdict="")}
+    for review in begun.values():
+        issues.issues_of_corrections(review, review.job)
     made = [
         Review(
             pk=begun[job].pk if job in begun else None,
@@ -186,9 +196,13 @@ def jobs_reopen(*, chosen: QuerySet[Job], project_id: int, reason: str, by: User
     ]
     # A review in progress ends here, and its issues go back with the job.
     changing = [*decided, "final_revision"]
-    Review.objects.bulk_create(made, update_conflicts=True, unique_fields=["id"], update_fields=changing)
+    Review.objects.bulk_create(
+        made, update_conflicts=True, unique_fields=["id"], update_fields=changing
+    )
     about = {"project_id": project_id, "kind": issues.OTHER, "text": reason, "author": by}
     Issue.objects.bulk_create(Issue(review=r, job_id=r.job_id, **about) for r in made)
+    for job_id in Submission.objects.filter(job__in=ids, outcome="").values_list("job", flat=True):
+        sampling.submission_judge(job_id, Submission.Outcome.RETURNED)
     return jobs.jobs_return(project_id=project_id, job_ids=ids, by=by)
 
 

@@ -1,14 +1,13 @@
-from django.http import HttpRequest, HttpResponse
+from typing import Any
 
-from annotator import jobs
-from annotator.endpoints.jobs import describe_job
+from django.http import HttpRequest, HttpResponse
+from pydantic import BaseModel, Field
+
 from annotator.guidelines import guidelines_html, guidelines_of
 from annotator.models import Import, Job, Transition
-from pydantic import BaseModel, Field
 from core import access
 from core.models import Role
 from core.pages import query, render_in_project
-from textocr import limits
 from textocr.formats.reading import FORMATS
 
 
@@ -33,6 +32,26 @@ def guidelines(request: HttpRequest, project_id: int) -> HttpResponse:
     )
 
 
+def render_writing(
+    request: HttpRequest,
+    job: Job,
+    described: dict[str, Any],
+    issues: list[dict[str, Any]],
+    review: dict[str, Any] | None = None,
+) -> HttpResponse:
+    """The page of a question, an answer or a caption, or of its review."""
+    start = {
+        "job": described,
+        "user": request.user.pk,
+        "issues": issues,
+        "review": review and review["url"],
+        "editable": (review or described)["editable"],
+    }
+    return render_in_project(
+        request, job.project, "annotator/writing.html", job=job, review=review, start=start
+    )
+
+
 def history(request: HttpRequest, job_id: int) -> HttpResponse:
     rows = Job.objects.select_related("image")
     job = access.fetch(access.signed_in(request), Role.AUDITOR, rows, pk=job_id)
@@ -42,6 +61,8 @@ def history(request: HttpRequest, job_id: int) -> HttpResponse:
         job.project,
         "annotator/history.html",
         job=job,
+        questions=job.image.questions.filter(withdrawn=False).order_by("pk"),
+        captions=job.image.captions.filter(withdrawn=False).order_by("pk"),
         transitions=transitions.select_related("job", "by", "holder"),
     )
 

@@ -26,20 +26,23 @@ def scorecards(request: HttpRequest, project_id: int) -> HttpResponse:
     if access.role_of(user, project_id) == Role.ANNOTATOR:
         return scorecard(request, project_id, user.pk)
     members = {member.user_id: member for member in project.members.all()}
-    rows = [(card, members.get(card.user.pk)) for card in cards.scorecards_for(project, user)]
+    rows = [(card, members.get(card.user.pk)) for card in cards.scorecards(project, user)]
     return render_in_project(
         request,
         project,
         "audit/scorecards.html",
         rows=rows,
-        has_exam=gold.gold_usable(project_id, "exam").exists() and Policy.of(project_id).exam_images,
+        has_exam=gold.gold_usable(project_id, "exam").exists()
+        and Policy.of(project_id).exam_images,
     )
 
 
 def scorecard(request: HttpRequest, project_id: int, user_id: int) -> HttpResponse:
     user = access.signed_in(request)
-    project = access.project(user, Role.ANNOTATOR if user.pk == user_id else Role.AUDITOR, project_id)
-    if not (found := cards.scorecards(project, user_id)):
+    project = access.project(
+        user, Role.ANNOTATOR if user.pk == user_id else Role.AUDITOR, project_id
+    )
+    if not (found := cards.scorecards(project, user, user_id)):
         raise NotFound
     card = found[0]
     most = max(card.faults.values(), default=1)

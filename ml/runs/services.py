@@ -1,24 +1,33 @@
 """Queue runs. Training itself is in `training`, which only workers import."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotator.exports import export_check_ready
 from annotator.models import Export
 from core import background
-from core.errors import Conflict
 from core.models import User
 from ml.presets import PRESETS
+from ml.runs import families
 from ml.runs.models import Run
+from ml.runs.options import Options
+from ml.runs.scenes import export_untrainable
 from textocr.errors import InputError
 
 
 @transaction.atomic
 def runs_queue(
-    *, export: Export, models: Collection[str], preset: str, by: User | None
+    *,
+    export: Export,
+    models: Collection[str],
+    preset: str,
+    by: User | None,
+    options: Mapping[str, Any] | None = None,
 ) -> list[Run]:
-    """PixelM4C reads through this export's newest spotter of the same preset, queued if need be."""
+    """A run that needs a spotter or a base takes the newest that suits it, queued if need be."""
     if unknown := set(models) - set(Run.Model.values):
         raise InputError(
             f"Unknown model {min(unknown)}; choose from {', '.join(Run.Model.values)}."
@@ -26,24 +35,52 @@ def runs_queue(
     preset_check(preset)
     if not models:
         raise InputError("Choose a model to train.")
-    if reason := export_untrainable(export):
-        raise Conflict("untrainable", reason)
+    export_check_ready(export)
 
-    def queue(model: Run.Model, spotter: Run | None = None) -> Run:
+    chosen = [model for model in Run.Model.values if model in models]
+    shares = families.options_share({Run.FAMILIES[model] for model in chosen}, options or {})
+    runs: list[Run] = []
+
+    def queue(model: str, given: Options) -> Run:
+        given = given.fitted(export, model)
+        spotter, base = given.spotter_options(), given.base_options()
         run = export.runs.create(
-            project_id=export.project_id, created_by=by, model=model, preset=preset, spotter=spotter
+            project_id=export.project_id,
+            created_by=by,
+            model=model,
+            preset=preset,
+            options=given.model_dump(mode="json", exclude_defaults=True),
+            spotter=None if spotter is None else needed(Run.Model.SPOTTER, spotter),
+            parent=None if base is None else needed(model, base),
         )
+        given.prepare(run)
         background.send(run)
+        runs.append(run)
         return run
 
-    runs = []
-    usable = export.runs.filter(state__in=Run.USABLE)
-    spotter = usable.filter(model=Run.Model.SPOTTER, preset=preset).last()
-    if Run.Model.SPOTTER in models or spotter is None:
-        runs.append(spotter := queue(Run.Model.SPOTTER))
-    if Run.Model.PIXELM4C in models:
-        runs.append(queue(Run.Model.PIXELM4C, spotter))
+    def needed(model: str, wanted: dict[str, Any]) -> Run:
+        family = Run.FAMILIES[model]
+        return _suiting(export, model, preset, wanted) or queue(
+            model, families.options_share([family], wanted)[family]
+        )
+
+    for model in chosen:
+        queue(model, shares[Run.FAMILIES[model]])
     return runs
+
+
+def _suiting(export: Export, model: str, preset: str, wanted: dict[str, Any]) -> Run | None:
+    """A spotter must be this export's. A base owes nothing to a project, so any will do."""
+    base = bool(wanted.get("base"))
+    where = (
+        Q(project=export.project_id) | Q(state=Run.State.SUCCEEDED) if base else Q(export=export)
+    )
+    usable = Run.objects.filter(where, state__in=Run.USABLE, model=model, preset=preset)
+    alphabet = wanted.get("alphabet", PRESETS[preset].spotter.alphabet if base else None)
+    for run in usable.defer("curve", "examples", "report").order_by("-pk"):
+        if run.is_base == base and (model != Run.Model.SPOTTER or alphabet in (None, run.alphabet)):
+            return run
+    return None
 
 
 def preset_check(preset: str) -> str:
@@ -55,29 +92,15 @@ def preset_check(preset: str) -> str:
 def runs_queue_automatically(*, export: Export) -> None:
     """If nothing can be trained, the export still stands, and its page says why."""
     if export.train and not export_untrainable(export):
-        runs_queue(
-            export=export, models=Run.Model.values, preset=export.train, by=export.created_by
-        )
-
-
-def export_untrainable(export: Export) -> str:
-    """Why nothing can be trained on this export, if so."""
-    export_check_ready(export)
-    for split in ("train", "test"):
-        if not export.items.filter(split=split, leaked=False).exclude(photo=None).exists():
-            return (
-                f"Version {export.number} has no usable photo in its {split} split. Training needs "
-                "different photos in train and in test: add accepted images and export again."
-            )
-    return ""
+        runs_queue(export=export, models=Run.USUAL, preset=export.train, by=export.created_by)
 
 
 @transaction.atomic
 def run_cancel(*, run: Run) -> None:
     """Runs that are waiting for this one are cancelled with it."""
     background.cancel(run)
-    for reader in run.readers.filter(state__in=Run.PENDING):
-        background.cancel(reader)
+    for follower in Run.waiting_for(run.pk):
+        run_cancel(run=follower)
 
 
 def run_describe(run: Run) -> dict[str, object]:
@@ -86,6 +109,10 @@ def run_describe(run: Run) -> dict[str, object]:
         "url": run.get_absolute_url(),
         "model": run.model,
         "preset": run.preset,
+        "export": run.export.number,
+        "time_left": run.time_left,
+        "options": run.options,
+        "files": list(run.files),
         "metrics": run.metrics,
         "facts": dict(run.facts),
     }

@@ -1,105 +1,80 @@
-"""Carry out a run: hand its export to the plain PyTorch code, and keep what comes back."""
+"""Carry out a run: hand it to its family, and keep what comes back."""
 
-from functools import partial
+import subprocess
+from contextlib import suppress
 from importlib.metadata import version
-from itertools import islice
+from pathlib import Path
 from typing import Any
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db.models import Q
 
-from annotator.exports import export_records
-from annotator.models import Export
 from core import background
-from ml.data import Outcome, Scene, Splits, Watcher
-from ml.presets import PRESETS
+from ml import device
+from ml.data import Outcome, Watcher
+from ml.runs import families, files, torchrun
 from ml.runs.models import Run
-from ml.spotter.training import train_spotter
+from ml.runs.signals import run_succeeded
+from ml.runs.watching import RowWatcher
 from textocr.errors import InputError
-from textocr.splits import SPLITS
 
 
 def run_perform(run_id: int) -> None:
-    if Run.objects.filter(pk=run_id, spotter__state__in=Run.PENDING).exists():
-        return  # it is sent again when its spotter has finished
+    row = Run.objects.filter(pk=run_id)
+    if row.filter(Q(spotter__state__in=Run.PENDING) | Q(parent__state__in=Run.PENDING)).exists():
+        return  # it is sent again when that run has finished
+    waiting = row.filter(state=Run.State.QUEUED).exists()
     background.perform(Run, run_id, _work)
+    if waiting and (done := row.filter(state=Run.State.SUCCEEDED).first()):
+        run_succeeded.send_robust(Run, run=done)
     for run in Run.objects.filter(state__in=Run.FINISHED).exclude(checkpoint_file=""):
         default_storage.delete(run.checkpoint_file)
         Run.objects.filter(pk=run.pk).update(checkpoint_file="")
-    for reader in Run.objects.filter(spotter=run_id, state=Run.State.QUEUED):
-        background.send(reader)
-
-
-def _read(stored: str) -> bytes:
-    with default_storage.open(stored) as file:
-        return bytes(file.read())
-
-
-class _RowWatcher(Watcher):
-    def __init__(self, run: Run, lease: background.Lease) -> None:
-        self._run, self._lease = run, lease
-
-    def progress(self, stage: str, done: int, total: int) -> None:
-        self._lease.progress(stage, done, total)
-
-    def losses(self, step: int, losses: dict[str, float]) -> None:
-        # A resumed run repeats the steps since its checkpoint.
-        earlier = [point for point in self._run.curve if point["step"] < step]
-        self._run.curve = [*earlier, {"step": step, "losses": losses}]
-        self._lease.update(curve=self._run.curve)
-
-    def save_checkpoint(self, checkpoint: bytes) -> None:
-        name = f"runs/{self._run.pk}/checkpoint.safetensors"
-        self._lease.update(
-            checkpoint_file=default_storage.save(name, ContentFile(checkpoint)), deaths=0
-        )
-
-    def load_checkpoint(self) -> bytes | None:
-        return _read(self._run.checkpoint_file) if self._run.checkpoint_file else None
-
-
-def _scenes(export: Export, split: str, most: int | None) -> list[Scene]:
-    scenes = (
-        Scene(
-            record.key,
-            (item.photo.width, item.photo.height),
-            partial(default_storage.open, item.photo.picture_file),
-            record.words or [],
-            record.questions,
-        )
-        for item, record in export_records(export, split)
-        if item.photo and not item.leaked
-    )
-    return list(islice(scenes, most))
-
-
-def _train(run: Run, splits: Splits, watcher: Watcher) -> Outcome:
-    preset = PRESETS[run.preset]
-    if run.spotter is None:
-        return train_spotter(splits, preset.spotter, run.seed, watcher)
-    if run.spotter.state != Run.State.SUCCEEDED:
-        raise InputError(f"Its spotter, run {run.spotter.pk}, did not finish.")
-    from ml.m4c.training import train_pixelm4c  # transformers takes seconds to import
-
-    weights = _read(run.spotter.weights_file)
-    return train_pixelm4c(splits, weights, preset.pixelm4c, run.seed, watcher)
+    for follower in Run.waiting_for(run_id).filter(state=Run.State.QUEUED):
+        background.send(follower)
 
 
 def _work(run: Run, lease: background.Lease) -> dict[str, Any]:
-    lease.progress("Loading", 0, 0)
-    scenes = {split: _scenes(run.export, split, PRESETS[run.preset].max_images) for split in SPLITS}
-    outcome = _train(run, Splits(**scenes), _RowWatcher(run, lease))
-    # Named for this attempt, so that a worker that has lost its lease cannot replace the result.
-    name = f"runs/{run.pk}/{run.holder}.safetensors"
+    for role, other in (("spotter", run.spotter), ("base", run.parent)):
+        if other and other.state != Run.State.SUCCEEDED:
+            raise InputError(f"Its {role}, run {other.pk}, did not finish.")
+    if run.processes > 1:
+        return torchrun.oversee(run, lease)
+    return result(run, RowWatcher(run, lease))
+
+
+def result(run: Run, watcher: Watcher) -> dict[str, Any]:
+    """Train and test. Returns the fields to store."""
+    watcher.progress("Loading", 0, 0)
+    try:
+        train = families.part(run.family, "training").train
+        outcome: Outcome = train(run, families.options_of(run), watcher)
+    except (MemoryError, RuntimeError) as error:
+        if not device.is_out_of_memory(error):
+            raise
+        raise InputError(f"{device.describe()} ran out of memory. {device.MEMORY_ADVICE}") from None
+    given = ", ".join(f"{key}={value}" for key, value in run.options.items() if key != "seed")
     facts = {
-        "Images": ", ".join(f"{len(scenes[split]):,} {split}" for split in SPLITS),
         **outcome.facts,
+        "Preset": run.preset + (f", with {given}" if given else ""),
         "Seed": str(run.seed),
-        "Workbench version": version("textocr-workbench"),
+        "Code version": _code_version(),
     }
     return {
-        "weights_file": default_storage.save(name, ContentFile(outcome.weights)),
+        "weights_file": files.store(run, "weights.safetensors", outcome.weights),
         "metrics": outcome.metrics,
         "facts": list(facts.items()),
         "examples": outcome.examples,
+        "report": outcome.report,
+        "files": {name: files.store(run, name, data) for name, data in outcome.files.items()},
     }
+
+
+def _code_version() -> str:
+    """The release and, in a checkout, its commit."""
+    release, root = version("textocr-workbench"), Path(__file__).parents[2]
+    if (root / ".git").exists():
+        with suppress(OSError, subprocess.CalledProcessError):
+            command = ["git", "-C", str(root), "describe", "--always", "--dirty"]
+            return f"{release} ({subprocess.check_output(command, text=True).strip()})"
+    return release

@@ -1,5 +1,6 @@
 """Detection and end-to-end precision, recall and F, by the ICDAR 2015 rules on polygons."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -7,9 +8,13 @@ import numpy as np
 import shapely
 
 from textocr import geometry
-from textocr.word import Word
+from textocr.word import Legibility, Word
 
 _SHED = tuple("!?.:,*\"()·[]/'")
+_AS_SPACES = str.maketrans(dict.fromkeys(_SHED, " "))
+_SPOTTABLE = re.compile(
+    "[-A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u01bf\u01c4-\u027f\u0386-\u03ff]{3,}"
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,18 @@ class Matching:
     ignored: frozenset[int]  # predictions that lie in a don't-care region
     pairs: list[tuple[int, int, bool]]  # truth, prediction, and whether the text is right
 
+    def counts(self) -> dict[str, dict[str, tuple[float, float]]]:
+        """Each score as hits and a total, which add up over images."""
+        kept, read = self.predictions - len(self.ignored), sum(right for *_, right in self.pairs)
+        return {
+            name: {
+                "precision": (hits, kept),
+                "recall": (hits, self.truths),
+                "f": (2 * hits, kept + self.truths),
+            }
+            for name, hits in (("detection", len(self.pairs)), ("end_to_end", read))
+        }
+
 
 def match(truths: Sequence[Word], predictions: Sequence[Word]) -> Matching:
     """Each legible truth, in order, takes the first free prediction that it overlaps by half."""
@@ -29,20 +46,43 @@ def match(truths: Sequence[Word], predictions: Sequence[Word]) -> Matching:
     t, p = shapely.STRtree(given).query(wanted)
     order = np.lexsort((p, t))
     t, p = t[order], p[order]
-    shared = shapely.area(shapely.intersection(wanted[t], given[p]))
-    own = shapely.area(given[p])
     legible = np.array([word.legible for word in truths], dtype=bool)[t]
-    ignored = frozenset(p[~legible & (shared > own / 2)].tolist())
-    close = legible & (shared > (shapely.area(wanted[t]) + own - shared) / 2)
+    true, own = shapely.area(wanted)[t], shapely.area(given)[p]
+    # An IoU over a half, or over half of the prediction in a don't-care region.
+    needed = np.where(legible, (true + own) / 3, own / 2)
+    # Most neighbours' bounds share too little for that, and intersecting is what takes the time.
+    a, b = shapely.bounds(wanted)[t], shapely.bounds(given)[p]
+    most = (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).prod(1)
+    hit = np.minimum(most, np.minimum(true, own)) > needed
+    hit[hit] = shapely.area(shapely.intersection(wanted[t[hit]], given[p[hit]])) > needed[hit]
+    ignored = frozenset(p[hit & ~legible].tolist())
 
     pairs: list[tuple[int, int, bool]] = []
     taken = set(ignored)
-    for truth, prediction in zip(t[close].tolist(), p[close].tolist(), strict=True):
+    for truth, prediction in zip(t[hit & legible].tolist(), p[hit & legible].tolist(), strict=True):
         if prediction not in taken and not (pairs and pairs[-1][0] == truth):
             taken.add(prediction)
             right = reads_as(truths[truth].text, predictions[prediction].text)
             pairs.append((truth, prediction, right))
     return Matching(sum(word.legible for word in truths), len(predictions), ignored, pairs)
+
+
+def match_all(
+    truths: Iterable[Sequence[Word]], predictions: Iterable[Sequence[Word]]
+) -> list[Matching]:
+    """Image by image."""
+    return [match(*pair) for pair in zip(truths, predictions, strict=True)]
+
+
+def for_word_spotting(truths: Sequence[Word]) -> list[Word]:
+    """Labels as ICDAR's word-spotting task takes them: all but plain words are don't-care."""
+    texts = (re.sub("'[sS]$", "", w.text).strip("-").translate(_AS_SPACES).strip() for w in truths)
+    return [
+        Word(word.points, text)
+        if _SPOTTABLE.fullmatch(text)
+        else Word(word.points, "", Legibility.ILLEGIBLE)
+        for word, text in zip(truths, texts, strict=True)
+    ]
 
 
 def reads_as(truth: str, predicted: str) -> bool:
@@ -54,20 +94,14 @@ def reads_as(truth: str, predicted: str) -> bool:
 
 
 def score(matchings: Iterable[Matching]) -> dict[str, dict[str, float]]:
-    truths = predictions = found = read = 0
-    for matching in matchings:
-        truths += matching.truths
-        predictions += matching.predictions - len(matching.ignored)
-        found += len(matching.pairs)
-        read += sum(right for _, _, right in matching.pairs)
-    return {
-        name: {
-            "precision": hits / max(predictions, 1),
-            "recall": hits / max(truths, 1),
-            "f": 2 * hits / max(predictions + truths, 1),
-        }
-        for name, hits in (("detection", found), ("end_to_end", read))
-    }
+    nothing = Matching(0, 0, frozenset(), []).counts()
+    counts = [nothing, *(matching.counts() for matching in matchings)]
+
+    def ratio(task: str, measure: str) -> float:
+        hits, total = map(sum, zip(*(count[task][measure] for count in counts), strict=True))
+        return hits / max(total, 1)
+
+    return {task: {measure: ratio(task, measure) for measure in nothing[task]} for task in nothing}
 
 
 def suppress(words: Sequence[Word], scores: Sequence[float], limit: float = 0.2) -> list[int]:

@@ -18,15 +18,9 @@ export function merge(
       continue;
     }
     clashes += 1;
-    if (after) redone.push({ id: theirs ? crypto.randomUUID() : id, before: null, after });
+    // Ours keeps the id, as it may be selected and half typed.
+    if (after) redone.push({ id, before: theirs, after });
+    if (after && theirs) redone.push({ id: crypto.randomUUID(), before: null, after: theirs });
   }
   return { edits: redone, clashes };
-}
-
-/** One edit per word, with the effect of them all. */
-export function squash(edits: readonly Edit[]): Edit[] {
-  const net = new Map<string, Edit>();
-  for (const edit of edits)
-    net.set(edit.id, { ...edit, before: (net.get(edit.id) ?? edit).before });
-  return [...net.values()].filter(({ before, after }) => !same(before, after));
 }

@@ -1,21 +1,32 @@
 import { api, messageOf } from "../api";
 import { make } from "../dom";
-import { leaveFor } from "./notice";
+import { leaveFor, notify } from "./notice";
 
 type Answer = { url?: string; changed?: number };
 
-/** A field named `x[]` is a list. */
+/**
+ * A field named `x[]` is a list. A lone checkbox is true or false, and a number marked
+ * `data-percent` is sent as a share.
+ */
 export function fieldsOf(form: HTMLFormElement): Record<string, unknown> {
   const data = new FormData(form);
-  return Object.fromEntries(
+  const fields: Record<string, unknown> = Object.fromEntries(
     [...data.keys()].map((name) =>
       name.endsWith("[]") ? [name.slice(0, -2), data.getAll(name)] : [name, data.get(name)],
     ),
   );
+  for (const input of form.querySelectorAll<HTMLInputElement>("input[name]")) {
+    if ("percent" in input.dataset) fields[input.name] = input.valueAsNumber / 100;
+    if (input.type === "checkbox" && !input.hasAttribute("value"))
+      fields[input.name] = input.checked;
+  }
+  return fields;
 }
 
 export function showError(form: HTMLFormElement, error: unknown): void {
-  form.append(make("p", { className: "error", role: "alert" }, messageOf(error)));
+  // A bar has no room for it.
+  if (form.closest(".bar")) notify(messageOf(error));
+  else form.append(make("p", { className: "error", role: "alert" }, messageOf(error)));
 }
 
 /** A form marked `data-api="METHOD"` calls the API, then goes to the `url` in its answer. */
@@ -26,8 +37,10 @@ async function send(form: HTMLFormElement): Promise<void> {
   try {
     // Not `form.action`, which a field of that name would hide.
     const url = form.getAttribute("action") ?? "";
-    const answer = await api<Answer>(form.dataset.api || "POST", url, fieldsOf(form));
+    const body = form.enctype === "multipart/form-data" ? new FormData(form) : fieldsOf(form);
+    const answer = await api<Answer>(form.dataset.api || "POST", url, body);
     if (answer.url) location.assign(answer.url);
+    else if (form.dataset.done) leaveFor(location.href, form.dataset.done);
     else if (answer.changed === undefined) location.reload();
     else leaveFor(location.href, `Images changed: ${answer.changed.toLocaleString()}.`);
   } catch (error) {
