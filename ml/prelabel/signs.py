@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from rapidfuzz.distance import Editops, Levenshtein
 
@@ -133,9 +134,8 @@ class Examination:
         if text and text != word.text:
             self.evidence.proposals[Fault.TEXT] = _retyped(word, text)
         # A slip leaves one letter that fits very badly; blur leaves doubt about them all.
-        mended = [
-            Editops([edit], len(typed), len(read)).apply(typed, read) for edit in list(edits)[:8]
-        ]
+        singly = (cast(Editops, edits[n : n + 1]) for n in range(min(len(edits), 8)))
+        mended = [edit.apply(typed, read) for edit in singly]
         slip = max((misfit - _misfit(views, one) for one in mended), default=0)
         self.evidence.signs[Fault.TEXT] = _habits(word.text, word.text if edits else text) | {
             **{f"misfit_to_{most}": min(misfit, most) / most for most in (2, 6)},
