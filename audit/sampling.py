@@ -13,6 +13,7 @@ from audit.issues import submission_of
 from audit.models import Policy, Submission
 from core.models import User
 from textocr import estimates
+from textocr.differences import Fault
 
 # After this many passes in a row the chance of an audit starts to fall, by half every five more.
 _PROBATION, _HALVING = 10, 5
@@ -53,7 +54,9 @@ def submission_draw(submission: Submission, policy: Policy) -> None:
 def submission_settle(job: Job) -> None:
     """Once a locked job's words have been scored, accept it if nothing calls for an audit."""
     waiting = job.submissions.filter(outcome="", revision=job.revision)
-    waiting.update(suspicious=job.suspicion >= SUSPICIOUS)
+    # Of a loose outline, it is as often the pre-labeller's that is wrong.
+    strong = job.suspects.filter(score__gte=SUSPICIOUS).exclude(reason=Fault.LOOSE)
+    waiting.update(suspicious=Exists(strong))
     if job.state != Job.State.SUBMITTED or job.audited:
         return
     if waiting.filter(drawn=False, suspicious=False).update(

@@ -19,11 +19,10 @@ from textocr.word import make_word
 
 # Typing aside, and with no change of tool or label counted.
 _LABEL_STUDIO = {"horizontal": 2, "rotated": 4, "curved": 8}
-_BY_KEY = "if each suggestion took a key"
 
 
 def _count(page: Page, url: str, api: Api, project: int, photos: list[Scene]) -> dict[str, Any]:
-    actions, theirs, words, wrong = Counter[str](), 0, 0, 0
+    actions, sums = Counter[str](), Counter[str]()
     for _ in photos:
         job = api("", f"/api/projects/{project}/next-job/", {})
         path = f"/api/jobs/{job['id']}/"
@@ -33,20 +32,27 @@ def _count(page: Page, url: str, api: Api, project: int, photos: list[Scene]) ->
         sound = geometry.are_sound([word.points for word in labels])
         truths = [word for word, is_sound in zip(labels, sound, strict=True) if is_sound]
         page.goto(url + job["url"])
-        wrong += Annotator(Canvas(page), actions).annotate(truths, suggestions)
+        annotator = Annotator(Canvas(page))
+        sums["wrong"] += annotator.annotate(truths, suggestions)
+        actions += annotator.actions
+        sums.update(
+            words=len(truths), undecided=annotator.undecided, on_illegible=annotator.on_illegible
+        )
         # Skipped, not submitted, which would set the worker scoring it.
         api("", f"{path}skip/", {"reason": "Counted"})
-        words += len(truths)
-        theirs += sum(_LABEL_STUDIO[simplest_shape(w)[0]] + len(w.text or ".") for w in truths)
-    by_key = actions.pop(_BY_KEY, 0) - actions["deciding"]
+        for word in truths:
+            theirs = _LABEL_STUDIO[simplest_shape(word)[0]] + len(word.text or ".")
+            sums.update(theirs=theirs, theirs_legible=theirs * word.legible, legible=word.legible)
+    ours, words = actions.total(), sums["words"]
+    singly = ours - actions["deciding"] + sums["undecided"]
     return {
-        "photos": len(photos),
-        "words": words,
-        "left wrong or missing": wrong,
-        "Label Studio": round(theirs / words, 2),
-        "here": round(actions.total() / words, 2),
-        "share": round(actions.total() / theirs, 3),
-        f"share {_BY_KEY}": round((actions.total() + by_key) / theirs, 3),
+        **{"photos": len(photos), "words": words, "legible": sums["legible"]},
+        "left wrong or missing": sums["wrong"],
+        "Label Studio": round(sums["theirs"] / words, 2),
+        "here": round(ours / words, 2),
+        "share": round(ours / sums["theirs"], 3),
+        "share, legible words": round((ours - sums["on_illegible"]) / sums["theirs_legible"], 3),
+        "share, with a key for each suggestion": round(singly / sums["theirs"], 3),
         "of which": {purpose: round(count / words, 2) for purpose, count in actions.items()},
     }
 

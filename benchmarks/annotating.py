@@ -53,8 +53,14 @@ def simplest_shape(word: Word) -> tuple[str, list[Corner]]:
 
 
 class Annotator:
-    def __init__(self, canvas: Canvas, actions: Counter[str]) -> None:
-        self.canvas, self.page, self.actions = canvas, canvas.page, actions
+    def __init__(
+        self,
+        canvas: Canvas,
+    ) -> None:
+        self.canvas, self.page = canvas, canvas.page
+        self.actions = Counter[str]()
+        self.on_illegible = self._charged = 0
+        self.undecided = 0  # suggestions that were neither mended nor drawn over
         self.words: list[Word] = []
 
     def click(self, purpose: str, *corners: Corner) -> None:
@@ -65,6 +71,11 @@ class Annotator:
     def keys(self, purpose: str, *keys: str) -> None:
         self.canvas.keys(*keys)
         self.actions[purpose] += len(keys)
+
+    def charge(self, truth: Word) -> None:
+        """Set the actions since the last call down to this word."""
+        spent, self._charged = self.actions.total() - self._charged, self.actions.total()
+        self.on_illegible += 0 if truth.legible else spent
 
     def look(self) -> list[Word]:
         """Wait for the machine and the server. Returns the words that are new."""
@@ -87,10 +98,12 @@ class Annotator:
             if fault:
                 self.click("choosing", _middle(suggestion, suggestions))
                 self.transcribe(suggestion, truth)
+            self.charge(truth)
         self.look()
         for truth in truths:
             if all(truth is not paired for _, paired, _ in pairs):
                 self.draw(truth, suggestions)
+                self.charge(truth)
         self.decide([s for s, _, fault in pairs if not fault], suggestions)
         for _ in range(2):
             self.mend(truths)
@@ -104,7 +117,7 @@ class Annotator:
         gone = {o.first for o in overlaps if max(o.of_first, o.of_second) > 0.5}
         left = [suggestion for n, suggestion in enumerate(suggestions) if n not in gone]
         right, wrong = [s for s in left if s in right], [s for s in left if s not in right]
-        self.actions["if each suggestion took a key"] += len(left)
+        self.undecided = len(left)
         if 2 * len(wrong) + 1 < len(right) + bool(wrong):
             for suggestion in wrong:
                 self.click("deciding", _middle(suggestion, left + self.words))

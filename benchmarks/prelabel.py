@@ -12,7 +12,7 @@ from PIL import Image
 from benchmarks.prelabel_photos import data_sets, detections, picture_of
 from ml.data import Scene
 from ml.prelabel.ctc import plain
-from ml.prelabel.engine import Engine, Found, final, suggested
+from ml.prelabel.engine import Engine, Found, final
 from ml.prelabel.ribbon import Ribbon, flat
 from textocr import differences, geometry
 from textocr.metrics import spotting
@@ -92,7 +92,6 @@ def measure(engine: Engine, scenes: Sequence[Scene]) -> dict[str, Any]:
         tally.milliseconds["detect"].append(1000 * took)
         matchings.append(spotting.match(scene.words, [one.word for one in final(found)]))
         for truth in (word for word in scene.words if word.legible):
-            tally.judge("suggested", [one.word for one in suggested(found)], truth)
             if (count := count + 1) % _EVERY == 0:
                 try_helps(engine, picture, truth, found, tally)
     totals = {"photos": len(scenes), "words": count, "seconds_a_photo": statistics.mean(seconds)}

@@ -17,7 +17,10 @@ from ml.assist import helping, sweeps
 from ml.assist.detections import detections_stored
 from ml.assist.models import Assistance
 from textocr.errors import InputError
-from textocr.word import Points, Word, make_word
+from textocr.word import Legibility, Points, Word, make_word
+
+# A more doubtful reading is oftener of a blur than right, so it is only among the alternatives.
+_FILLED_IN = 0.3
 
 
 class AssistanceBody(BaseModel):
@@ -94,7 +97,10 @@ def read(request: Request, job_id: int) -> Response:
     job, points = jobs.job_get(user=user, job_id=job_id), body(request, Outline).checked()
     with helping.helper(job, user, "read") as (engine, picture):
         reading = engine.read(picture, points)
-    (word,) = gold.as_planted(job, [Word(points, reading.text, reading.legibility)])
+    word = Word(points, reading.text, reading.legibility)
+    if word.legible and reading.score < _FILLED_IN:
+        word = Word(points, "", Legibility.ILLEGIBLE)
+    (word,) = gold.as_planted(job, [word])
     others = [text for text in (reading.text, *reading.alternatives) if text and text != word.text]
     return Response(
         {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from textocr.word import Legibility, Word
 
-_FINAL, _SUGGESTED = 0.35, 0.1
+_FINAL = 0.35
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,5 @@ class Reading:
 
 def final(found: Iterable[Found]) -> list[Found]:
     """The legible words that are about as likely right as wrong, or better; best first."""
-    return _from(found, _FINAL)
-
-
-def suggested(found: Iterable[Found]) -> list[Found]:
-    """More than `final`: rejecting a word takes one key, and drawing it takes several."""
-    return _from(found, _SUGGESTED)
-
-
-def _from(found: Iterable[Found], least: float) -> list[Found]:
-    kept = (one for one in found if one.word.legible and one.score >= least)
+    kept = (one for one in found if one.word.legible and one.score >= _FINAL)
     return sorted(kept, key=lambda one: -one.score)

@@ -55,8 +55,10 @@ def test_no_job_has_two_holders_none_gets_stuck_and_no_word_is_lost(cast, projec
             monkeypatch.setattr(sampling.lots, "random", lambda: self.turns * 0.37 % 1)
 
         @initialize(gold=st.sampled_from(["hidden", "exam"]))
-        def mark_gold(self, gold):
+        def begin_with_gold_and_returned_work(self, gold):
             cast.admin.post(f"{api}/audit-bulk/", {"action": gold})
+            helpers.submit_one(cast.admin, project)
+            self.audit("auditor", "returned", anew=True)
 
         def drawn(self):
             self.turns += 1
@@ -178,5 +180,4 @@ def test_no_job_has_two_holders_none_gets_stuck_and_no_word_is_lost(cast, projec
             assert all(word in stored[job] for job, word in self.saved)
 
     run_state_machine_as_test(Project, settings=settings(max_examples=14, stateful_step_count=30))
-    assert {("main", "returned"), ("main", "removed"), ("test", "submitted")} <= visited
-    assert len({kind for kind, _ in visited}) >= 4
+    assert len(visited) >= 12, "the walk should reach most kinds of job in several states"

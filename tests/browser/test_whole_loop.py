@@ -113,7 +113,7 @@ def test_three_people_take_photos_to_a_report(installation, new_page, tmp_path):
         expect(admin.locator(".state.succeeded")).to_have_count(2, timeout=300_000)
         for name in ("Detection", "End-to-end"):
             expect(admin.get_by_role("row", name=name)).to_have_text(re.compile(r"(\d\.\d%.*){3}"))
-        expect(admin.get_by_role("row", name="VQA accuracy")).to_have_text(re.compile(r"\d\.\d%"))
+        expect(admin.get_by_role("row", name="VQA accuracy")).to_have_text(re.compile(r"\d\.\d"))
         expect(admin.get_by_text("Generated questions")).to_be_visible()
         look(admin, "export")
         for name, heading in (

@@ -5,7 +5,7 @@ from importlib.metadata import distribution
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from ml.prelabel.engine import Engine, Found, final, suggested
+from ml.prelabel.engine import Engine, Found, final
 from ml.prelabel.reading import turned
 from ml.prelabel.ribbon import Ribbon
 from tests.scenes import box, scene
@@ -177,7 +177,6 @@ def test_thresholds_keep_legible_words_best_first():
     fair, good, poor = (Found(Word(box(0, 0, 9, 9), "a"), score) for score in (0.6, 0.9, 0.2))
     unread = Found(Word(box(0, 0, 9, 9), "", Legibility.ILLEGIBLE), 0.9)
     assert final([fair, poor, unread, good]) == [good, fair]
-    assert suggested([fair, poor, unread, good]) == [good, fair, poor]
 
 
 @pytest.mark.parametrize(
