@@ -120,9 +120,10 @@ def _scores(scenes: Sequence[Scene], found: list[list[Word]]) -> dict[str, dict[
 def _merit(
     scenes: Sequence[Scene], spotted: list[list[Spotted]], thresholds: tuple[float, float]
 ) -> float:
-    """The mean of detection and end-to-end F."""
+    """Detection F counts double: end-to-end F alone would gain by dropping every doubtful word."""
     found = [[s.word for s in final(candidates, thresholds)] for candidates in spotted]
-    return sum(score["f"] for score in _scores(scenes, found).values()) / 2
+    both = _scores(scenes, found)
+    return (2 * both["detection"]["f"] + both["end_to_end"]["f"]) / 3
 
 
 def _set_thresholds(
