@@ -21,7 +21,10 @@ if ON_GPU:
 
 
 def describe() -> str:
-    return torch.cuda.get_device_name() if ON_GPU else f"CPU, {torch.get_num_threads()} threads"
+    if ON_GPU:
+        return torch.cuda.get_device_name()
+    threads = torch.get_num_threads()
+    return f"CPU, {threads} thread{'s' * (threads > 1)}"
 
 
 def is_out_of_memory(error: Exception) -> bool:
