@@ -53,7 +53,12 @@ def result(run: Run, watcher: Watcher) -> dict[str, Any]:
         if not device.is_out_of_memory(error):
             raise
         raise InputError(f"{device.describe()} ran out of memory. {device.MEMORY_ADVICE}") from None
-    given = ", ".join(f"{key}={value}" for key, value in run.options.items() if key != "seed")
+    given = ", ".join(
+        f"{key}={one}"
+        for key, value in run.options.items()
+        for one in (value if isinstance(value, list) else [value])
+        if key != "seed"
+    )
     facts = {
         **outcome.facts,
         "Preset": run.preset + (f", with {given}" if given else ""),
