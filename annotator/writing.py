@@ -9,7 +9,7 @@ from core.models import Member
 Kind, State = Job.Kind, Job.State
 
 
-def writing_ask(chosen: QuerySet[Job], kind: Kind) -> int:
+def writing_ask(chosen: QuerySet[Job], kind: Job.Kind) -> int:
     """Queue one more question or caption for each of these images."""
     rows = chosen.filter(image__photo__isnull=False).values_list("project", "image", "priority")
     return len(
@@ -20,9 +20,11 @@ def writing_ask(chosen: QuerySet[Job], kind: Kind) -> int:
     )
 
 
-def answers_ask(question: Job, wanted: int) -> None:
-    """Of no more people than there are. Answers to an earlier wording are put aside."""
-    answers = question.answers.exclude(state=State.REMOVED)
+def answers_ask(question_id: int, wanted: int) -> None:
+    """Of no more people than there are now. Answers to an earlier wording are put aside."""
+    if (question := Job.objects.get(pk=question_id)).state != State.ACCEPTED:
+        return
+    answers = question.answers.exclude(state__in=(State.REMOVED, State.SKIPPED))
     stale = answers.exclude(prompt=question.text)
     history.jobs_move(stale, by=None, note="Its question was changed", state=State.REMOVED)
     others = Member.objects.filter(project=question.project_id).exclude(user=question.assignee_id)

@@ -5,6 +5,8 @@ import "./styles/pages.css";
 import "./styles/quality.css";
 import "./styles/workspace.css";
 import "./styles/panel.css";
+import "./styles/report.css";
+import "./styles/answering.css";
 import { startBulk } from "./site/bulk";
 import { startFigures } from "./site/figures";
 import { startForms } from "./site/forms";
