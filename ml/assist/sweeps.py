@@ -20,8 +20,8 @@ def sweep_request(project_id: int, *, accepted_too: bool = False) -> None:
 
 
 def sweep_run(run: Run) -> None:
-    """Have a trained spotter look over its export. A smoke run knows nothing."""
-    if run.model == Run.Model.SPOTTER and run.preset != "smoke":
+    """Have a trained spotter look over its export. A smoke run or a base knows too little."""
+    if run.model == Run.Model.SPOTTER and run.preset != "smoke" and not run.is_base:
         background.send(Sweep.objects.create(project_id=run.project_id, run=run))
 
 
