@@ -135,7 +135,9 @@ def described(said: Said, sight: Sight) -> dict[str, Any]:
     return {
         "said": said.text,
         "size": sight.subject.size,
-        "copied": [{"points": word.points, "text": word.text} for word in said.copied],
+        "copied": [
+            {"points": word.points, "text": word.text} for word in dict.fromkeys(said.copied)
+        ],
         "others": [{"points": word.points, "text": word.text} for word in others],
     }
 

@@ -23,8 +23,9 @@ def look(page, name):
         page.emulate_media(color_scheme=scheme)
         found = page.evaluate("options => axe.run(options)", options)["violations"]
         if folder := os.environ.get("TEXTOCR_SCREENSHOTS"):
-            page.screenshot(path=Path(folder, f"{name}-{scheme}.png"))
-        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == [], (name, scheme)
+            page.screenshot(path=Path(folder, f"{name}-{scheme}.png"), full_page=True)
+        faults = [(fault["id"], fault["nodes"][0]["html"]) for fault in found]
+        assert not faults, (name, scheme, faults)
 
 
 def drop(page, paths):

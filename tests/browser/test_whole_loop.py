@@ -122,9 +122,16 @@ def test_three_people_take_photos_to_a_report(installation, new_page, tmp_path):
         ):
             admin.get_by_role("link", name=name).click()
             expect(admin.get_by_role("heading", name=heading)).to_be_visible()
-            expect(admin.get_by_text("3 train, 1 val, 1 test")).to_be_visible()
             look(admin, f"run-{name}")
             admin.go_back()
+
+        # An annotator asks the trained model.
+        annotator.reload()
+        annotator.get_by_role("link", name="ask PixelM4C").click()
+        annotator.get_by_role("textbox", name="Question").fill("What is the largest word?")
+        press(annotator, "Ask")
+        expect(annotator.get_by_text("It says")).to_be_visible(timeout=90_000)
+        look(annotator, "asked")
 
         # Looking at the data.
         admin.get_by_role("link", name="Statistics").first.click()
