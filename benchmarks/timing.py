@@ -32,6 +32,7 @@ class Clock:
         return {
             name: f"{statistics.median(times):.0f} / {sorted(times)[len(times) * 95 // 100]:.0f}"
             for name, times in self.milliseconds.items()
+            if name
         }
 
 

@@ -39,7 +39,7 @@ def _work(sweep: Sweep, lease: background.Lease) -> dict[str, Any]:
                 Sweep.objects.create(project=sweep.project, run=sweep.run, after=item.pk)
             )
     elif _step(sweep):
-        sweeps.sweep_request(sweep.project_id, accepted_too=sweep.accepted_too)
+        sweeps.sweep_request(sweep.project_id, accepted_too=sweep.accepted_too, at_once=True)
     return {}
 
 

@@ -8,15 +8,19 @@ from ml.runs.models import Run
 
 
 @transaction.atomic(savepoint=False)
-def sweep_request(project_id: int, *, accepted_too: bool = False) -> None:
-    """A sweep that has not begun will see what the caller's transaction has done."""
+def sweep_request(project_id: int, *, accepted_too: bool = False, at_once: bool = False) -> None:
+    """A sweep that has not begun will see what the caller's transaction has done.
+
+    Unless `at_once`, it is left for a worker to find within seconds: nobody waits for the broker.
+    """
     queued = Sweep.objects.filter(project=project_id, state=Sweep.State.QUEUED, run=None)
     # The lock keeps it from beginning until we commit. A second sweep would be harmless.
     waiting = queued.select_for_update(no_key=True, skip_locked=True).first()
-    if waiting is None:
-        background.send(Sweep.objects.create(project_id=project_id, accepted_too=accepted_too))
-    elif accepted_too:
-        queued.filter(pk=waiting.pk).update(accepted_too=True)
+    sweep = waiting or Sweep.objects.create(project_id=project_id)
+    if accepted_too:
+        Sweep.objects.filter(pk=sweep.pk).update(accepted_too=True)
+    if at_once:
+        background.send(sweep)
 
 
 def sweep_run(run: Run) -> None:
