@@ -61,10 +61,18 @@ def words_in_order(
 ) -> list[WordRow]:
     """The current words of finished work, image by image, following the row `after`."""
     last = WordRow.objects.filter(pk=after).values_list("job__image", "position").first()
-    image, position = last or (0, 0)
+    image, position = last or (0, -1)
     jobs = Job.objects.filter(project=project_id, kind=Job.Kind.MAIN, state__in=Job.FINISHED)
     jobs = jobs if annotator is None else jobs.filter(assignee=annotator)
-    some = jobs.filter(image__gte=image, word_count__gt=0).order_by("image")[: most + 1]
-    rows = WordRow.objects.filter(job__in=list(some.values_list("pk", flat=True)), closed=None)
-    later = rows.exclude(job__image=image, position__lte=position)
-    return list(later.select_related("job__image").order_by("job__image", "position")[:most])
+    later = jobs.filter(image__gte=image, word_count__gt=0).select_related("image")
+    # Only as many jobs as fill the page, and no join: the planner then has nothing to get wrong.
+    needed, count = {}, 0
+    for job in later.order_by("image")[: most + 1]:
+        if count < most:
+            needed[job.pk] = job
+            count += job.word_count * (job.image_id != image)
+    rows = list(WordRow.objects.filter(job__in=needed, closed=None))
+    for row in rows:
+        row.job = needed[row.job_id]
+    placed = {(row.job.image_id, row.position): row for row in rows}
+    return [placed[place] for place in sorted(placed) if place > (image, position)][:most]

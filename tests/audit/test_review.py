@@ -188,3 +188,13 @@ def test_accepted_work_is_reopened_by_a_second_review(cast, project):
     ]
     reopening = Transition.objects.get(job=job, note="Reopened for audit")
     assert (reopening.by, reopening.state) == (cast.admin.user, "submitted")
+
+
+def test_every_page_still_opens_once_an_annotator_has_left(cast, project):
+    job = submit_one(cast.annotator, project, edit())
+    decide(cast.auditor, review := take(cast.auditor, project), "accepted")
+    cast.admin.delete(f"/api/members/{Member.objects.get(user=cast.annotator.user).pk}/")
+    own = f"scorecards/{cast.annotator.user.pk}/"
+    pages = [f"/projects/{project.pk}/{rest}" for rest in ("images/", "scorecards/", own)]
+    for url in (*pages, review["url"], f"/jobs/{job}/history/"):
+        assert b"annotator<" in cast.admin.get(url).content, url

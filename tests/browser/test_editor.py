@@ -4,8 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.people import Canvas, look, press
-from tests.scenes import box, photo
+from tests.scenes import box, icdar, photo
 from textocr import geometry
+from textocr.word import Word
 
 
 def points(editor):
@@ -262,3 +263,19 @@ def test_a_click_on_a_word_just_clicked_out_is_not_its_next_corner(editor):
     assert box(50, 50, 200, 90) == points(editor)
     editor.keys("Escape", "Escape", "Escape")
     expect(editor.page.get_by_role("link", name="Signs")).to_be_focused()
+
+
+def test_a_thousand_words_can_be_worked_on_with_only_those_in_view_in_the_page(new_project):
+    places = [(10 * (n % 40), 10 * (n // 40)) for n in range(1000)]
+    words = [Word(box(x, y, x + 8, y + 6), f"w{n}") for n, (x, y) in enumerate(places)]
+    press(
+        page := new_project({"a.jpg": photo(1), "gt_a.txt": icdar(words)}).visit("annotator"),
+        "Next image",
+    )
+    editor = Canvas(page)
+    editor.click(394, 243)
+    expect(page.locator("#words [aria-selected=true]")).to_have_text("w999")
+    editor.keys("Shift+Tab", "Enter", *"typed", "Enter", "f")
+    editor.write(50, 270, 150, 290, "drawn")
+    assert editor.saved_texts()[998:] == ["typed", "w999", "drawn"]
+    assert editor.rows.count() < 50

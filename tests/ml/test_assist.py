@@ -147,3 +147,18 @@ def test_a_trained_spotter_doubts_its_export_but_never_its_test_words(cast, proj
     sweep()
     doubted = suspects.suspects_open(project.pk).filter(source="spotter")
     assert sorted(doubted.values_list("job__image__split", flat=True)) == ["train", "val"]
+
+
+def test_a_trained_spotter_can_make_the_suggestions(cast, project, job):
+    bring(project, labelled([2]), "accepted")
+    run = freeze(project).runs.create(project=project, model="spotter", preset="small")
+    url = f"/api/projects/{project.pk}/assistance/"
+    settings = cast.admin.get(url).json() | {"run_id": run.pk}
+    assert cast.admin.put(url, settings).status_code == 400
+    type(run).objects.update(state="succeeded")
+    cast.admin.put(url, settings)
+    photo_id = Job.objects.get(pk=job["id"]).image.photo_id
+    detections.detections_store(photo_id, run.pk, [Found(Word(WORDS[0].points, "Its"), 0.2)])
+    assert [word["text"] for word in claim(cast.annotator, project)["help"]["suggestions"]] == [
+        "Its"
+    ]

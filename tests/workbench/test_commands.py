@@ -30,6 +30,8 @@ def test_import_export_and_train_leave_nothing_running(installation, tmp_path):
     assert (run["model"], run["state"]) == ("spotter", "succeeded")
     assert set(run["metrics"]["end_to_end"]) == {"precision", "recall", "f"}
     assert run["facts"]["Images"] == "4 train, 1 val, 1 test"
+    read = installation.json("read", photos, "--run", run["id"])["images"]
+    assert sorted(read) == [f"img_{n}.jpg" for n in range(6)]
     assert installation.processes() == []
 
 
