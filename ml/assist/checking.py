@@ -6,7 +6,6 @@ from functools import partial
 from itertools import batched
 
 from django.db.models import F, QuerySet
-from textocr.metrics.near_answers import near_answers
 
 from annotator import models, words
 from annotator.models import ExportItem, Job
@@ -17,6 +16,7 @@ from ml.assist.detections import detections_of, engine
 from ml.prelabel.suspicion import disagreements, suspicions
 from textocr.differences import Fault, Suspicion
 from textocr.formats.record import Question
+from textocr.metrics.near_answers import near_answers
 from textocr.word import Word
 
 _ANSWERED = 0.6
