@@ -37,7 +37,7 @@ def measure(engine: Engine, scenes: Sequence[Scene], seeds: int = _SEEDS) -> dic
         for key, fault in faults:
             hit = (key, fault) in reasons
             caught[fault.name].append(hit)
-            caught["all missing" if fault.index is None else "all wrong"].append(hit)
+            caught["all missing" if fault.position is None else "all wrong"].append(hit)
             if hit:
                 named.append(reasons[key, fault] == FAULTS[fault.name])
     detecting = seeds * sum(detections(engine, scene)[1] for scene in scenes)

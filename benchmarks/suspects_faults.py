@@ -41,7 +41,7 @@ FAULTS = {
 
 class Planted(NamedTuple):
     name: str
-    index: int | None  # among the faulty words
+    position: int | None  # among the faulty words
     points: Points  # of the right word
 
 
@@ -52,7 +52,7 @@ class Planting:
 
     def fault_at(self, index: int | None, points: Points) -> Planted | None:
         """A word's fault or, with no index, the deleted word that an outline overlaps by half."""
-        faults = [fault for fault in self.faults if fault.index == index]
+        faults = [fault for fault in self.faults if fault.position == index]
         if index is not None or not faults:
             return next(iter(faults), None)
         pairs = geometry.overlaps([fault.points for fault in faults], [points])
