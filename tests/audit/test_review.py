@@ -1,3 +1,4 @@
+import re
 import uuid
 
 import pytest
@@ -197,4 +198,4 @@ def test_every_page_still_opens_once_an_annotator_has_left(cast, project):
     own = f"scorecards/{cast.annotator.user.pk}/"
     pages = [f"/projects/{project.pk}/{rest}" for rest in ("images/", "scorecards/", own)]
     for url in (*pages, review["url"], f"/jobs/{job}/history/"):
-        assert b"annotator<" in cast.admin.get(url).content, url
+        assert re.search(rb"[> ]annotator ?<", cast.admin.get(url).content), url
