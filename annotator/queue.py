@@ -41,7 +41,7 @@ def job_next(
     queue_lock(user)
     jobs = Job.objects.filter(project=project_id).exclude(pk=after or 0)
     own = jobs.filter(assignee=user, state__in=Job.EDITABLE).select_for_update(no_key=True)
-    # Backwards through the alphabet, the states are: returned, open, claimed.
+    # Backwards through the alphabet, returned comes before claimed.
     held = own.exclude(state=State.OPEN).order_by(
         "-state", F("lease_until").asc(nulls_last=True), *ORDER
     )

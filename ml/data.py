@@ -53,13 +53,6 @@ def resized(picture: Image.Image, width: int, height: int) -> Pixels:
     return np.asarray(cv2.resize(decoded, (width, height), interpolation=method), np.uint8)
 
 
-@dataclass(frozen=True)
-class Splits:
-    train: Sequence[Scene]
-    val: Sequence[Scene]
-    test: Sequence[Scene]
-
-
 class Watcher:
     """Hears progress and keeps checkpoints. This one does neither."""
 

@@ -1,6 +1,5 @@
 """What readers found on photos, kept so that each photo is read once."""
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
@@ -13,6 +12,7 @@ from annotator.models import Photo
 from annotator.pictures import picture_of
 from ml.assist.models import Detection
 from ml.prelabel.found import Found
+from ml.prelabel.settings import models_name
 from textocr.word import make_word
 
 if TYPE_CHECKING:
@@ -34,11 +34,7 @@ def _engine() -> "Engine":
 
 
 def reader_name(run_id: int | None = None) -> str:
-    """The pre-labeller's changes with its models, so that their results are not mixed."""
-    if run_id:
-        return f"run {run_id}"
-    models = (os.environ.get(f"TEXTOCR_{kind}", "") for kind in ("DETECTOR", "RECOGNISER"))
-    return " ".join(["pre-labeller", *models]).strip()
+    return f"run {run_id}" if run_id else models_name()
 
 
 @lru_cache(1)

@@ -1,7 +1,6 @@
 """The frozen models through which PixelM4C sees: an OCR, a spotter and an object detector."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -20,6 +19,7 @@ from ml.m4c.cache import Cache, Seen
 from ml.m4c.objects import Detector
 from ml.m4c.presets import M4CSize, Setup, Source
 from ml.m4c.sights import Sight, Subject
+from ml.prelabel.settings import models_name
 from ml.spotter import spotting
 from ml.spotter.model import LOWEST_BOX_SCORE, Spotter
 from textocr.metrics.bounds import box_area
@@ -102,8 +102,7 @@ class Eyes:
             if s.photo and (source != "annotations" or (s.words is None and self.spotter))
         }
         if source == "external":
-            models = [os.environ.get(f"TEXTOCR_{kind}") for kind in ("DETECTOR", "RECOGNISER")]
-            found = self._cache.seen(f"pre-labeller {models}", [*unread.values()], self._external)
+            found = self._cache.seen(models_name(), [*unread.values()], self._external)
         else:
             found = self._cache.seen(self._recipe, [*unread.values()], self._spot) if unread else []
         for n, one in zip(unread, found, strict=True):

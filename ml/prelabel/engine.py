@@ -1,7 +1,6 @@
 """The pre-labeller: find, read and outline words, offline."""
 
 import math
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from ml.prelabel.found import Found, Reading, final
 from ml.prelabel.networks import Detector, Recogniser
 from ml.prelabel.reader import Reader
 from ml.prelabel.ribbon import Ribbon
+from ml.prelabel.settings import model_paths
 from textocr import geometry
 from textocr.word import Points
 
@@ -35,8 +35,7 @@ class Engine:
     @classmethod
     def configured(cls, threads: int = 1) -> "Engine":
         """With the models that TEXTOCR_DETECTOR and TEXTOCR_RECOGNISER name, if they are set."""
-        named = (os.environ.get(f"TEXTOCR_{kind}") for kind in ("DETECTOR", "RECOGNISER"))
-        detector, recogniser = (Path(name).expanduser() if name else None for name in named)
+        detector, recogniser = (Path(name).expanduser() if name else None for name in model_paths())
         return cls(detector, recogniser, threads)
 
     def finder(self, picture: Image.Image, effort: float = math.inf) -> Finder:

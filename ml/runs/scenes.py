@@ -7,10 +7,7 @@ from django.core.files.storage import default_storage
 
 from annotator.exports import export_records
 from annotator.models import Export
-from ml.data import Scene, Splits
-from ml.presets import PRESETS
-from ml.runs.models import Run
-from textocr.splits import SPLITS
+from ml.data import Scene
 
 
 def export_scenes(export: Export, split: str, most: int | None = None) -> list[Scene]:
@@ -28,15 +25,6 @@ def export_scenes(export: Export, split: str, most: int | None = None) -> list[S
         if item.photo and not item.leaked
     )
     return list(islice(scenes, most))
-
-
-def export_splits(run: Run) -> Splits:
-    most = PRESETS[run.preset].max_images
-    return Splits(*(export_scenes(run.export, split, most) for split in SPLITS))
-
-
-def splits_facts(splits: Splits) -> dict[str, str]:
-    return {"Images": ", ".join(f"{len(getattr(splits, split)):,} {split}" for split in SPLITS)}
 
 
 def has_photos(export: Export, split: str) -> bool:

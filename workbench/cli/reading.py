@@ -62,8 +62,8 @@ def _read_all(
     files: Sequence[sources.Source], spot: Spot, findings: Findings
 ) -> dict[str, list[Found]]:
     images: dict[str, list[Found]] = {}
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(min(cores or 1, _MOST_THREADS)) as threads, output.progress() as show:
+    cores = len(os.sched_getaffinity(0))
+    with ThreadPoolExecutor(min(cores, _MOST_THREADS)) as threads, output.progress() as show:
         results = threads.map(partial(_read, spot), files)
         try:
             for done, (file, result) in enumerate(zip(files, results, strict=True), start=1):

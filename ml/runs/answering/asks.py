@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotator.models import ExportItem
+from annotator.queue import queue_lock
 from core import access, background
 from core.errors import Conflict
 from core.models import Role, User
@@ -50,7 +51,7 @@ def ask_create(*, run: Run, image: str, text: str, by: User) -> Ask:
     if len(items) != 1:
         found = "several images; give its id" if items else "no image that this run can read"
         raise InputError(f"{image}: in version {run.export.number}, that names {found}.")
-    User.objects.select_for_update(no_key=True).get(pk=by.pk)
+    queue_lock(by)
     if Ask.objects.filter(created_by=by, state__in=Ask.PENDING).count() >= _MOST_WAITING:
         raise Conflict("busy", f"{_MOST_WAITING} of your questions still wait for their answers.")
     ask = run.asks.create(project_id=run.project_id, created_by=by, item=items[0], text=text)

@@ -1,11 +1,10 @@
-from django.core.files.storage import default_storage
 from django.http import FileResponse, HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.endpoints.jobs import PRIVATE_CACHE
+from annotator.endpoints.jobs import jpeg_response
 from core import access
 from core.api import Text, body
 from core.errors import NotFound
@@ -45,8 +44,7 @@ def run_photo(request: Request, run_id: int) -> FileResponse:
     if not (item and item.photo and asks.runs_askable(run.project_id).filter(pk=run.pk).exists()):
         raise NotFound
     small = "small" in request.query_params
-    file = default_storage.open(item.photo.thumbnail_file if small else item.photo.picture_file)
-    return FileResponse(file, content_type="image/jpeg", headers=PRIVATE_CACHE)
+    return jpeg_response(item.photo.thumbnail_file if small else item.photo.picture_file)
 
 
 def ask(request: HttpRequest, ask_id: int) -> HttpResponse:
