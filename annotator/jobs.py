@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from annotator import history, queue, tallies, words, writing
 from annotator.models import Batch, Job, WordRow
-from annotator.signals import job_submitted
+from annotator.signals import job_accepted, job_submitted
 from core import access
 from core.errors import Conflict, Forbidden
 from core.models import Role, User
@@ -191,6 +191,7 @@ def job_accept(*, job: Job, by: User | None, audited: bool, note: str = "") -> N
     if not history.jobs_move(waiting, by=by, note=note, state=State.ACCEPTED, **passed):
         raise Conflict("not_submitted", "This image is no longer waiting for audit.")
     _acceptance_changed(job.project_id, [job.pk])
+    job_accepted.send(Job, job=job)
 
 
 def job_reopen(*, job: Job, by: User, note: str) -> None:

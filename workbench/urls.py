@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from workbench import pages, work
 
-_APPS = ("core", "annotator", "audit", "ml.runs", "ml.assist")
+_APPS = ("core", "annotator", "audit", "ml.runs", "ml.assist", "workbench.operations")
 
 urlpatterns = [
     path("", pages.projects, name="projects"),

@@ -8,6 +8,18 @@ import typer
 
 from textocr.errors import InputError
 
+_SUBJECTS = (
+    "serving",
+    "data",
+    "auditing",
+    "reading",
+    "training",
+    "scoring",
+    "backups",
+    "working",
+    "accounts",
+)
+
 app = typer.Typer(
     help="Annotate, audit, export and measure scene-text datasets.",
     add_completion=False,
@@ -15,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _subject in ("serving", "data", "auditing", "reading", "training", "scoring"):
+for _subject in _SUBJECTS:
     app.add_typer(import_module(f"workbench.cli.commands.{_subject}").app)
 
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)

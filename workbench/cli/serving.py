@@ -1,4 +1,4 @@
-"""`up`, `worker` and `user`."""
+"""`up`."""
 
 import errno
 import socket
@@ -6,18 +6,14 @@ import time
 from contextlib import suppress
 from http.client import HTTPConnection
 
-from annotator.models import Export
 from core import accounts
-from ml.assist.models import Sweep
-from ml.runs.models import Run
 from textocr.errors import InputError
 from workbench import home
-from workbench.celery import work
+from workbench.cli.working import QUEUES
 from workbench.embedded import postgres
 from workbench.embedded.children import children
 
 _HOST = "127.0.0.1"
-_QUEUES = (Export.queue, Sweep.queue, Run.queue)
 _PORT_SECONDS = 5  # the web server of a killed `up` takes a moment to let go
 
 
@@ -34,7 +30,7 @@ def serve(port: int) -> None:
             if postgres.IN_USE and not postgres.is_alive():
                 postgres.ensure_started()
             started.keep_web(listener.fileno())
-            for queue in _QUEUES:
+            for queue in QUEUES:
                 started.keep_worker(queue)
             time.sleep(1)
 
@@ -63,20 +59,3 @@ def _await_answer(port: int) -> None:
         raise InputError("The web server did not start; its error is above.") from None
     finally:
         connection.close()
-
-
-def serve_queues(queues: list[str]) -> None:
-    if unknown := set(queues) - set(_QUEUES):
-        raise InputError(f"Unknown queue {min(unknown)}; choose from {', '.join(_QUEUES)}.")
-    work(queues)
-
-
-def print_password_link(name: str, *, admin: bool) -> None:
-    user = accounts.user_ensure(username=name)
-    if admin:
-        user.is_superuser = True
-        user.save(update_fields=["is_superuser"])
-    address = (
-        home.ADDRESS.read_text() if home.ADDRESS.exists() else f"http://{_HOST}:{home.DEFAULT_PORT}"
-    )
-    print(address + accounts.password_path(user))

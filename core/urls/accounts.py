@@ -1,7 +1,7 @@
 from django.contrib.auth import views as auth
 from django.urls import path, reverse_lazy
 
-from core import accounts, endpoints, pages
+from core import accounts, pages
 
 _home = reverse_lazy("projects")
 
@@ -24,8 +24,4 @@ urlpatterns = [
         ),
         name="set-password",
     ),
-    path("projects/<int:project_id>/members/", pages.members, name="members"),
-    path("api/projects/", endpoints.project_list, name="api-projects"),
-    path("api/projects/<int:project_id>/members/", endpoints.member_set, name="api-members"),
-    path("api/members/<int:member_id>/", endpoints.member_remove, name="api-member"),
 ]

@@ -1,45 +1,10 @@
 from datetime import timedelta
 from typing import ClassVar
 
-from django.contrib.auth.models import AbstractUser
 from django.db import models
-from django.db.models.functions import Lower, Now
-from django.urls import reverse
+from django.db.models.functions import Now
 
-
-class User(AbstractUser):
-    """A superuser is a site admin: they create projects, and are an admin of every one."""
-
-    class Meta:
-        constraints = [models.UniqueConstraint(Lower("username"), name="user_name_in_any_case")]
-
-
-class Project(models.Model):
-    name = models.CharField(max_length=100, unique=True)
-    created_at = models.DateTimeField(db_default=Now())
-
-    def get_absolute_url(self) -> str:
-        return reverse("project", args=[self.pk])
-
-
-class Role(models.TextChoices):
-    """Each may do all that those before it may."""
-
-    ANNOTATOR = "annotator"
-    AUDITOR = "auditor"
-    ADMIN = "admin"
-
-    def covers(self, other: "Role") -> bool:
-        return Role.values.index(self) >= Role.values.index(other)
-
-
-class Member(models.Model):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
-    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
-    role = models.CharField(choices=Role)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_each")]
+from core.models.people import Project, User
 
 
 class Task(models.Model):

@@ -1,0 +1,3 @@
+from core.urls import accounts, projects
+
+urlpatterns = [*accounts.urlpatterns, *projects.urlpatterns]

@@ -1,0 +1,1 @@
+"""What operators watch: workers, health and metrics."""
