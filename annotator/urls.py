@@ -20,9 +20,9 @@ _job_api = [
     path("lease/", jobs.job_renew),
     path("submit/", jobs.job_submit),
     path("skip/", jobs.job_skip),
-    path("photo/", jobs.job_photo, {"file": "picture_file"}, name="api-photo"),
-    path("preview/", jobs.job_photo, {"file": "preview_file"}, name="api-preview"),
-    path("thumbnail/", jobs.job_photo, {"file": "thumbnail_file"}, name="api-thumbnail"),
+    path("photo/", jobs.job_photo, name="api-photo"),
+    path("preview/", jobs.job_preview, name="api-preview"),
+    path("thumbnail/", jobs.job_thumbnail, name="api-thumbnail"),
 ]
 
 urlpatterns = [

@@ -1,4 +1,4 @@
-"""Refusals. `core.api.handle_exception` and Django turn them into responses."""
+"""Refusals. `core.protocol.handle_exception` and Django turn them into responses."""
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404

@@ -4,21 +4,41 @@ import io
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 
 from django.db import connection
+from pydantic import TypeAdapter
 from rest_framework.test import APIClient
 
 from annotator import exports, words
 from annotator.importing.service import import_files
 from annotator.importing.storing import Options
 from audit.models import Policy
+from core.api import operations_of
 from tests.scenes import box
+from textocr.api.common import Refusal
 from textocr.formats.sources import Source
+
+adapter = cache(TypeAdapter)
+
+
+class CheckedClient(APIClient):
+    """Fails on any answer of the API that is not as its endpoint declares."""
+
+    def request(self, **request):
+        response = super().request(**request)
+        match = response.wsgi_request.resolver_match
+        if match and (operation := operations_of(match.func).get(request["REQUEST_METHOD"])):
+            refused = response.status_code >= 400 and response.status_code != 416
+            if shape := Refusal if refused else operation.shape:
+                adapter(shape).validate_json(response.content, strict=True, extra="forbid")
+            elif operation.media and response.status_code == 200:
+                assert response["Content-Type"].startswith(operation.media)
+        return response
 
 
 def signed_in(user):
-    client = APIClient()
+    client = CheckedClient()
     client.default_format = "json"
     if user:
         client.force_login(user)

@@ -10,7 +10,7 @@ urlpatterns = [
     path("projects/<int:project_id>/settings/", pages.settings, name="settings"),
     path("jobs/<int:job_id>/", work.job_page, name="job"),
     path("api/jobs/<int:job_id>/", work.job_detail),
-    path("api/projects/<int:project_id>/next-job/", work.next_job, name="api-next-job"),
-    path("api/projects/<int:project_id>/upcoming/", work.upcoming),
+    path("api/projects/<int:project_id>/next-job/", work.job_next, name="api-next-job"),
+    path("api/projects/<int:project_id>/upcoming/", work.job_upcoming),
     *(path("", include(f"{app}.urls")) for app in _APPS),
 ]

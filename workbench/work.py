@@ -4,9 +4,6 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
-from rest_framework.decorators import api_view
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from annotator import jobs
 from annotator.endpoints.jobs import LIMITS, describe_job, describe_photo
@@ -15,10 +12,11 @@ from annotator.models import Job
 from annotator.pages.work import render_writing
 from audit import dealing, exams, issues
 from core import access
-from core.api import body
+from core.api import Answer, Body, endpoint
 from core.models import Role, User
 from core.pages import render_in_project
 from ml.assist import helping
+from textocr.api.jobs import PhotoInfo, Work
 
 _NO_HELP: dict[str, Any] = {"kinds": [], "suggestions": []}
 
@@ -27,7 +25,7 @@ class Upcoming(BaseModel):
     after: int = Field(gt=0, lt=2**63)
 
 
-def describe_work(job: Job, user: User) -> dict[str, Any]:
+def describe_work(job: Job, user: User) -> Answer[Work]:
     described = describe_job(job, user)
     current = issues.issues_current(job, for_auditor=not described["yours"])
     corrected = issues.jobs_corrected(job.project_id, user).exclude(pk=job.pk).first()
@@ -41,26 +39,24 @@ def describe_work(job: Job, user: User) -> dict[str, Any]:
     }
 
 
-@api_view(["POST"])
-def next_job(request: Request, project_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.ANNOTATOR)
+def job_next(user: User, project_id: int) -> Answer[Work]:
+    """Claim your next job, or get the one in hand. With none to give, a 409 says why."""
     access.project(user, Role.ANNOTATOR, project_id)
-    return Response(describe_work(dealing.job_deal(project_id=project_id, user=user), user))
+    return describe_work(dealing.job_deal(project_id=project_id, user=user), user)
 
 
-@api_view(["POST"])
-def upcoming(request: Request, project_id: int) -> Response:
+@endpoint("POST", Role.ANNOTATOR)
+def job_upcoming(user: User, project_id: int, body: Body[Upcoming]) -> Answer[PhotoInfo]:
     """Reserve the job to follow the one in hand, and say where its photo is."""
-    user = access.signed_in(request)
     access.project(user, Role.ANNOTATOR, project_id)
-    after = body(request, Upcoming).after
-    return Response(describe_photo(dealing.job_deal(project_id=project_id, user=user, after=after)))
+    return describe_photo(dealing.job_deal(project_id=project_id, user=user, after=body().after))
 
 
-@api_view(["GET"])
-def job_detail(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
-    return Response(describe_work(jobs.job_get(user=user, job_id=job_id), user))
+@endpoint("GET", Role.ANNOTATOR)
+def job_detail(user: User, job_id: int) -> Answer[Work]:
+    """A job with its words. Annotators get only their own."""
+    return describe_work(jobs.job_get(user=user, job_id=job_id), user)
 
 
 def job_page(request: HttpRequest, job_id: int) -> HttpResponse:

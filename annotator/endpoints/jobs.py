@@ -1,21 +1,18 @@
-from typing import Any
 from uuid import UUID
 
 from django.core.files.storage import default_storage
 from django.http import FileResponse
 from django.urls import reverse
 from pydantic import BaseModel, Field
-from rest_framework.decorators import api_view
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from annotator import jobs, words
-from annotator.models import Job
+from annotator.models import Job, Photo
 from core import access
-from core.api import Text, body
+from core.api import Answer, Body, Jpeg, Number, Text, endpoint
 from core.errors import NotFound
 from core.models import Role, User
 from textocr import limits, photos
+from textocr.api.jobs import JobInfo, PhotoInfo, Saved
 from textocr.word import Legibility, Word, make_word
 
 PRIVATE_CACHE = {"Cache-Control": "private, max-age=86400, immutable"}
@@ -40,7 +37,7 @@ class Edit(BaseModel):
 
 class EditBatch(BaseModel):
     id: UUID
-    base_revision: int
+    base_revision: Number
     edits: list[Edit] = Field(min_length=1, max_length=2 * limits.MAX_IMAGE_WORDS)
 
     def checked(self) -> jobs.Edits:
@@ -50,7 +47,7 @@ class EditBatch(BaseModel):
 
 
 class Writing(BaseModel):
-    base_revision: int
+    base_revision: Number
     text: Text = Field(max_length=500)
 
 
@@ -59,10 +56,10 @@ class Skip(BaseModel):
 
 
 class Submission(BaseModel):
-    revision: int
+    revision: Number
 
 
-def describe_job(job: Job, user: User) -> dict[str, Any]:
+def describe_job(job: Job, user: User) -> Answer[JobInfo]:
     """Nothing here may tell a test from other work, so annotators are not given file names."""
     image = job.image
     named = access.role_of(user, job.project_id) != Role.ANNOTATOR
@@ -83,7 +80,7 @@ def describe_job(job: Job, user: User) -> dict[str, Any]:
     }
 
 
-def describe_photo(job: Job) -> dict[str, Any]:
+def describe_photo(job: Job) -> Answer[PhotoInfo]:
     """`preview` is the same as `photo` unless that is huge."""
     image = job.image
     full = reverse("api-photo", args=[job.pk]) if image.photo_id else None
@@ -92,52 +89,66 @@ def describe_photo(job: Job) -> dict[str, Any]:
     return {"width": image.width, "height": image.height, "photo": full, "preview": preview}
 
 
-@api_view(["POST"])
-def job_edit(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.ANNOTATOR)
+def job_edit(user: User, job_id: int, body: Body[EditBatch]) -> Answer[Saved]:
+    """Save a batch of edits to a job that you hold.
+
+    A null `word` deletes it. A batch sent again changes nothing; a stale `base_revision` is a 409.
+    """
     jobs.job_get(user=user, job_id=job_id)
-    edits = body(request, EditBatch).checked()
-    return Response({"revision": jobs.job_edit(job_id=job_id, user=user, edits=edits)})
+    return {"revision": jobs.job_edit(job_id=job_id, user=user, edits=body().checked())}
 
 
-@api_view(["PUT"])
-def job_write(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("PUT", Role.ANNOTATOR)
+def job_write(user: User, job_id: int, body: Body[Writing]) -> Answer[Saved]:
+    """Set the text of a question, an answer or a caption."""
     jobs.job_get(user=user, job_id=job_id)
-    written = dict(body(request, Writing))
-    return Response({"revision": jobs.job_write(job_id=job_id, user=user, **written)})
+    return {"revision": jobs.job_write(job_id=job_id, user=user, **dict(body()))}
 
 
-@api_view(["POST"])
-def job_renew(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.ANNOTATOR)
+def job_renew(user: User, job_id: int) -> None:
+    """Renew your claim on a job."""
     jobs.job_get(user=user, job_id=job_id)
     jobs.job_renew(job_id=job_id, user=user)
-    return Response(status=204)
 
 
-@api_view(["POST"])
-def job_submit(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.ANNOTATOR)
+def job_submit(user: User, job_id: int, body: Body[Submission]) -> None:
+    """Hand in a job, as it stands at this revision."""
     jobs.job_get(user=user, job_id=job_id)
-    jobs.job_submit(job_id=job_id, user=user, revision=body(request, Submission).revision)
-    return Response(status=204)
+    jobs.job_submit(job_id=job_id, user=user, revision=body().revision)
 
 
-@api_view(["POST"])
-def job_skip(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.ANNOTATOR)
+def job_skip(user: User, job_id: int, body: Body[Skip]) -> None:
+    """Put a job aside for an admin."""
     jobs.job_get(user=user, job_id=job_id)
-    jobs.job_skip(job_id=job_id, user=user, reason=body(request, Skip).reason)
-    return Response(status=204)
+    jobs.job_skip(job_id=job_id, user=user, reason=body().reason)
 
 
-@api_view(["GET"])
-def job_photo(request: Request, job_id: int, file: str) -> FileResponse:
-    photo = jobs.job_get(user=access.signed_in(request), job_id=job_id).image.photo
-    if photo is None:
+@endpoint("GET", Role.ANNOTATOR)
+def job_photo(user: User, job_id: int) -> Jpeg:
+    """A job's photo, upright and without metadata."""
+    return jpeg_response(_photo(user, job_id).picture_file)
+
+
+@endpoint("GET", Role.ANNOTATOR)
+def job_preview(user: User, job_id: int) -> Jpeg:
+    """A job's photo, reduced if it is huge."""
+    return jpeg_response(_photo(user, job_id).preview_file)
+
+
+@endpoint("GET", Role.ANNOTATOR)
+def job_thumbnail(user: User, job_id: int) -> Jpeg:
+    """A small copy of a job's photo."""
+    return jpeg_response(_photo(user, job_id).thumbnail_file)
+
+
+def _photo(user: User, job_id: int) -> Photo:
+    if not (photo := jobs.job_get(user=user, job_id=job_id).image.photo):
         raise NotFound
-    return jpeg_response(getattr(photo, file))
+    return photo
 
 
 def jpeg_response(stored: str) -> FileResponse:

@@ -1,9 +1,10 @@
 """The JSON API."""
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["core.api.SessionAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["core.protocol.SessionAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["core.api.Parser"],
-    "DEFAULT_RENDERER_CLASSES": ["core.api.Renderer"],
-    "EXCEPTION_HANDLER": "core.api.handle_exception",
+    "DEFAULT_PARSER_CLASSES": ["core.protocol.Parser"],
+    "DEFAULT_RENDERER_CLASSES": ["core.protocol.Renderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "core.protocol.Negotiation",
+    "EXCEPTION_HANDLER": "core.protocol.handle_exception",
 }
