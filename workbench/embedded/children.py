@@ -1,4 +1,4 @@
-"""Web server and worker processes that end when the command that started them does."""
+"""Web server, Caddy and worker processes that end when the command that started them does."""
 
 import ctypes
 import os
@@ -22,12 +22,17 @@ class Children:
 
     def keep_worker(self, queue: str) -> None:
         """Start a worker for this queue, unless the last one started still runs."""
-        self._keep("worker", queue, ())
+        self._keep("worker", queue)
 
-    def keep_web(self, listener: int) -> None:
-        self._keep("web", str(listener), [listener])
+    def keep_web(self, listener: int, processes: int) -> None:
+        self._keep("web", f"--bind=fd://{listener} --workers={processes}", [listener])
 
-    def _keep(self, kind: str, argument: str, inherit: Sequence[int]) -> None:
+    def keep_caddy(self) -> subprocess.Popen[bytes]:
+        return self._keep("caddy", "run")
+
+    def _keep(
+        self, kind: str, argument: str, inherit: Sequence[int] = ()
+    ) -> subprocess.Popen[bytes]:
         process = self._processes.get((kind, argument))
         if process is None or process.poll() is not None:
             self._processes[kind, argument] = subprocess.Popen(
@@ -40,6 +45,7 @@ class Children:
                 # counts only within one.
                 process_group=0,
             )
+        return self._processes[kind, argument]
 
     def stop(self) -> None:
         for process in self._processes.values():
@@ -68,10 +74,17 @@ def _become(kind: str, argument: str, parent: str) -> None:
     if os.getppid() != int(parent):
         return
     if kind == "web":
-        options = "--preload --workers=2 --threads=4 --graceful-timeout=2 --log-level=warning"
-        gunicorn = [sys.executable, "-P", "-m", "gunicorn", *options.split(), "--no-control-socket"]
-        ours = ["--config=python:workbench", f"--bind=fd://{argument}", "workbench.wsgi"]
-        os.execv(sys.executable, [*gunicorn, *ours])
+        # Connections are kept for longer than a proxy keeps them, which is a minute as a rule.
+        options = f"{argument} --preload --threads=4 --keep-alive=75 --graceful-timeout=2"
+        quiet = ["--log-level=warning", "--no-control-socket", "--config=python:workbench"]
+        gunicorn = [sys.executable, "-P", "-m", "gunicorn", *options.split(), *quiet]
+        os.execv(sys.executable, [*gunicorn, "workbench.wsgi"])
+    if kind == "caddy":
+        from workbench.embedded import caddy
+
+        own = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(caddy.FOLDER))
+        command = ["caddy", argument, "--config", str(caddy.CONFIGURATION)]
+        os.execve(caddy.program(), command, os.environ | own)
 
     from workbench.startup import django_setup
 

@@ -1,14 +1,51 @@
 """Signing in, and what guards each request."""
 
 import hashlib
+import os
 
+from textocr.errors import InputError
 from workbench import home
+from workbench.public import PublicUrl, bracketed
 
-SECRET_KEY = home.secret_key()
+
+def _number(name: str, default: int) -> int:
+    given = os.environ.get(name) or str(default)
+    if not (given.isascii() and given.isdigit()):
+        raise InputError(f"{name} must be a whole number, and is {given!r}.")
+    return int(given)
+
+
+home.create()
+SECRET_KEY = os.environ.get("TEXTOCR_SECRET_KEY") or home.secret_key()
+if len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5:
+    raise InputError(
+        "TEXTOCR_SECRET_KEY needs 50 random characters or more: `openssl rand -hex 32` makes one."
+    )
 DEBUG = False
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+
+_public = PublicUrl.parse(_url) if (_url := os.environ.get("TEXTOCR_PUBLIC_URL")) else None
+PUBLIC_URL = str(_public or "")
+SERVED_ADDRESS_FILE = home.ADDRESS
+DEFAULT_ADDRESS = f"http://127.0.0.1:{home.DEFAULT_PORT}"
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", *([bracketed(_public.host)] if _public else [])]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if _public else []
+PROXIES = _number("TEXTOCR_PROXIES", 1 if _public else 0)
+PROBES = ("health", "metrics")  # a cluster asks for these by the machine's address, without TLS
+
+# Browsers share cookies among the ports of a host, so two workbenches need different names.
+SESSION_COOKIE_NAME = f"textocr-{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
+if _public and _public.is_secure:
+    SESSION_COOKIE_NAME = f"__Host-{SESSION_COOKIE_NAME}"  # which a sibling host cannot plant
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _public.authority
+    SECURE_REDIRECT_EXEMPT = [f"^{probe}" for probe in PROBES]
+    # Browsers' preload lists are hard to leave, and take a site only if this is a year or more.
+    SECURE_HSTS_SECONDS = _number("TEXTOCR_HSTS_SECONDS", 30 * 24 * 3600)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 MIDDLEWARE = [
+    "workbench.guards.arrival",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -26,5 +63,3 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
-# Browsers share cookies among the ports of a host, so two workbenches need different names.
-SESSION_COOKIE_NAME = f"textocr-{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
