@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,14 +34,19 @@ class Server:
 
 
 class Installation:
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        foreign = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "CELERY_BROKER_URL")
+    def __init__(
+        self, home: Path, environment: Mapping[str, str] = {}, command: Path = _COMMAND
+    ) -> None:
+        self.home, self._command = home, command
+        foreign = (
+            *("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "CELERY_BROKER_URL"),
+            *("TEXTOCR_STORAGE_URL", "TEXTOCR_PUBLIC_URL", "TEXTOCR_SECRET_KEY"),
+        )
         self._environment = {k: v for k, v in os.environ.items() if k not in foreign}
-        self._environment["TEXTOCR_HOME"] = str(home)
+        self._environment |= {**environment, "TEXTOCR_HOME": str(home)}
 
     def start(self, *arguments: object, **options: Any) -> subprocess.Popen[str]:
-        command = [str(_COMMAND), *map(str, arguments)]
+        command = [str(self._command), *map(str, arguments)]
         options.setdefault("stdout", subprocess.PIPE)
         return subprocess.Popen(command, env=self._environment, text=True, **options)
 
@@ -70,8 +75,8 @@ class Installation:
             return json.load(out), time.perf_counter() - started, peak / 1000
 
     @contextmanager
-    def up(self, port: int = 0) -> Iterator[Server]:
-        with self.start("up", "--port", port) as process:
+    def up(self, port: int = 0, command: str = "up", **options: Any) -> Iterator[Server]:
+        with self.start(command, "--port", port, **options) as process:
             try:
                 said = ""
                 while "Ctrl-C" not in said:

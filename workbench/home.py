@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import os
 import secrets
+import tempfile
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -11,8 +12,11 @@ from platformdirs import user_data_path
 HOME = Path(os.environ.get("TEXTOCR_HOME") or user_data_path("textocr")).expanduser().resolve()
 FILES = HOME / "files"
 SCRATCH = HOME / "scratch"  # not /tmp, which may be memory
+BACKUPS = HOME / "backups"
+SECRET_KEY = HOME / "secret-key"
 DATABASE = HOME / "postgres"
 DATABASE_LOG = HOME / "postgres.log"
+PARTIAL = ".partial-"  # begins the name of a file that is still being written
 DEFAULT_PORT = 8000
 ADDRESS = HOME / "address"  # at which `up` last served
 # Not in HOME: a socket's path may be at most 107 bytes, and the broker's may not hold a space.
@@ -30,8 +34,18 @@ def create() -> None:
 def secret_key() -> str:
     """Made on first use, for this data folder alone."""
     create()
-    with open(os.open(HOME / "secret-key", os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:  # noqa: PTH123
+    with open(os.open(SECRET_KEY, os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:  # noqa: PTH123
         fcntl.flock(file, fcntl.LOCK_EX)
         if not (key := file.read().strip()):
             file.write(key := secrets.token_urlsafe(50))
+            file.flush()
+            os.fsync(file.fileno())
         return key
+
+
+def secret_key_set(key: str) -> None:
+    with tempfile.NamedTemporaryFile("w", dir=HOME, prefix=PARTIAL) as file:
+        file.write(key)
+        file.flush()
+        os.fsync(file.fileno())
+        Path(file.name).replace(SECRET_KEY)

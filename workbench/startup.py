@@ -2,39 +2,50 @@
 
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import django
-from django.core.management import call_command
-from django.db import OperationalError, connection, connections
-from django.db.migrations.executor import MigrationExecutor
+from django.db import Error, OperationalError, connection, connections
 
+from core.outages import Outage, outage_behind
 from textocr.errors import InputError
+from workbench import leftovers, schema
 from workbench.embedded import postgres
-
-_MIGRATION_LOCK = 1
 
 
 def django_setup() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "workbench.settings"
     # Imports and exports make millions of small objects that hold no cycles.
     gc.set_threshold(50_000)
+    leftovers.enter()
     django.setup()
     import workbench.celery  # noqa: F401  (so that tasks are sent through our broker)
 
 
 @contextmanager
 def workbench_open(*, migrate: bool = True) -> Iterator[None]:
-    """Django, on a database that is running and up to date."""
+    """Django, on a database that is running and, unless `migrate` is false, up to date."""
     with ExitStack() as stack:
+        leftovers.enter()  # first, as the database may need the room
         if postgres.IN_USE:
             stack.enter_context(postgres.running())
         django_setup()
         stack.callback(_disconnect)
-        if migrate:
-            _migrate()
-        yield
+        try:
+            connection.ensure_connection()
+        except OperationalError as error:
+            raise InputError(f"Cannot reach the database: {error}") from error
+        try:
+            if migrate:
+                _migrate()
+            yield
+        except Error as error:
+            if not (outage := outage_behind(error)):
+                raise
+            cause = "The disk is full" if outage is Outage.DISK_FULL else "The database went away"
+            raise InputError(f"{cause}: {error}") from error
 
 
 def _disconnect() -> None:
@@ -48,14 +59,28 @@ def _disconnect() -> None:
 def _migrate() -> None:
     from workbench.celery import broker_install
 
-    try:
-        connection.ensure_connection()
-    except OperationalError as error:
-        raise InputError(f"Cannot reach the database: {error}") from error
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
+    with schema.locked():
+        applied = schema.applied_checked()
+        if not applied:
+            schema.bring_up_to_date()
+        elif applied != schema.known():
+            _upgrade()
         broker_install()
-        cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+
+
+def _upgrade() -> None:
+    from workbench.backups import automatic
+    from workbench.cli import output
+
+    if postgres.IN_USE and schema.others_are_connected():
+        raise InputError("An older release is running on this data folder. Stop it to upgrade.")
+    with output.progress() as progress:
+        backup = automatic.before_upgrade(progress)
+    print(f"Upgrading the database. It is backed up in {backup}", file=sys.stderr)
+    try:
+        schema.bring_up_to_date()
+    except Exception as error:
+        raise InputError(
+            f"The upgrade failed, and changed nothing: the previous release still opens this "
+            f"database. {type(error).__name__}: {error}"
+        ) from error

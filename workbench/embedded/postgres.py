@@ -99,6 +99,15 @@ def ensure_started() -> None:
             time.sleep(0.02)
 
 
+def keep() -> None:
+    """Start the server again if it has died. Never waits or fails: its disk may be full."""
+    if not is_alive():
+        with suppress(OSError), _control():
+            if not is_alive():
+                _make_socket_folder()
+                _start()
+
+
 def _answers() -> bool:
     try:
         psycopg.connect(
@@ -110,6 +119,8 @@ def _answers() -> bool:
 
 
 def _failure(what: str) -> InputError:
+    if not shutil.disk_usage(home.HOME).free:  # and so its log could not say why
+        return InputError(f"{home.HOME}: PostgreSQL {what}, as the disk is full. Make room.")
     lines = home.DATABASE_LOG.read_text(errors="replace").splitlines()[-20:]
     causes = [line for line in lines if "FATAL" in line or "error" in line] or lines or [""]
     return InputError(f"{home.DATABASE_LOG}: PostgreSQL {what}: {causes[-1]}")
@@ -184,9 +195,12 @@ def _start() -> None:
 
 
 def _stop() -> None:
-    if is_alive():
-        with suppress(FileNotFoundError, ProcessLookupError):
-            os.kill(int(_PID_FILE.read_text().split()[0]), signal.SIGINT)
-        while is_alive():
-            time.sleep(0.01)
+    told = False
+    while is_alive():
+        # A server that has only just been launched has yet to write its process id.
+        with suppress(FileNotFoundError, IndexError, ProcessLookupError):
+            if not told:
+                server, told = int(_PID_FILE.read_text().split()[0]), True
+                os.kill(server, signal.SIGINT)
+        time.sleep(0.01)
     shutil.rmtree(home.SOCKETS.parent, ignore_errors=True)

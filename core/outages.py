@@ -1,0 +1,41 @@
+"""Tell trouble that will pass, a database that is away or a disk that is full, from a fault."""
+
+import errno
+import shutil
+from enum import Enum
+
+import psycopg
+from django.conf import settings
+
+# One file of PostgreSQL's log. With less room than this it may stop at any write.
+_LEAST_FREE = 16 << 20
+# SQLSTATE: connection exceptions, a server that is stopping or starting, too many connections.
+_AWAY = ("08", "57P", "53300")
+
+
+class Outage(Enum):
+    DISK_FULL = (
+        "The server's disk is full. Nothing that was saved is lost; an admin must make room."
+    )
+    DATABASE_DOWN = "The database is not answering. Nothing that was saved is lost."
+
+
+def disk_is_full() -> bool:
+    """The disk of this machine's data folder."""
+    return shutil.disk_usage(str(settings.FILE_UPLOAD_TEMP_DIR)).free < _LEAST_FREE
+
+
+def outage_behind(error: BaseException | None) -> Outage | None:
+    """Django and kombu wrap psycopg's errors, so the causes are searched too."""
+    while error:
+        if isinstance(error, psycopg.errors.DiskFull) or (
+            isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        ):
+            return Outage.DISK_FULL
+        # With no SQLSTATE, it was the connection itself that failed.
+        if isinstance(error, psycopg.OperationalError) and (
+            error.sqlstate is None or error.sqlstate.startswith(_AWAY)
+        ):
+            return Outage.DISK_FULL if disk_is_full() else Outage.DATABASE_DOWN
+        error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+    return None

@@ -1,0 +1,1 @@
+"""The database and its files in one file, and back again."""
