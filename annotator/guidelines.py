@@ -8,7 +8,7 @@ from django.contrib.staticfiles import finders
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import QuerySet
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html
@@ -16,6 +16,7 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from annotator.models import Figure, Guidelines
+from core import compiled
 from core.errors import Conflict, NotFound
 from core.models import Project, User
 from core.projects import project_lock
@@ -37,9 +38,14 @@ def guidelines_of(project_id: int, version: int | None = None) -> Guidelines:
     return Guidelines(project_id=project_id, version=1, text=text)
 
 
-def guidelines_version(project_id: int) -> int:
+@compiled.first
+def _newest(project_id: int) -> QuerySet[Guidelines, int]:
     stored = Guidelines.objects.filter(project=project_id)
-    return int(stored.aggregate(newest=Max("version", default=1))["newest"])
+    return stored.order_by("-version").values_list("version", flat=True)
+
+
+def guidelines_version(project_id: int) -> int:
+    return _newest(project_id) or 1
 
 
 @transaction.atomic

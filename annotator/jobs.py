@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
@@ -14,8 +14,8 @@ from django.utils import timezone
 from annotator import history, queue, tallies, words, writing
 from annotator.models import Batch, Job, WordRow
 from annotator.signals import job_accepted, job_submitted
-from core import access
-from core.errors import Conflict, Forbidden
+from core import access, compiled
+from core.errors import Conflict, Forbidden, NotFound
 from core.models import Role, User
 from textocr import geometry
 from textocr.errors import InputError
@@ -36,10 +36,17 @@ class Edits:
     suggested: Collection[UUID] = ()  # those whose outline or text came from a machine
 
 
+@compiled.first
+def _job(job_id: int) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job_id).select_related("image")
+
+
 def job_get(*, user: User, job_id: int) -> Job:
     """An annotator sees only their own jobs. Auditors and admins see all of the project's."""
-    job = access.fetch(user, Role.ANNOTATOR, Job.objects.select_related("image"), pk=job_id)
-    if job.assignee_id != user.pk and access.role_of(user, job.project_id) == Role.ANNOTATOR:
+    if not (job := _job(job_id)):
+        raise NotFound
+    role = access.require(user, job.project_id, Role.ANNOTATOR)
+    if role == Role.ANNOTATOR and job.assignee_id != user.pk:
         raise Forbidden("This image is not, or is no longer, assigned to you.")
     return job
 
@@ -53,11 +60,17 @@ def job_counts(jobs: QuerySet[Job]) -> dict[str, int]:
     return {state: counted.get(state, 0) for state in State.values if state != State.REMOVED}
 
 
+@compiled.first
+def _main_locked(job_id: int) -> QuerySet[Job]:
+    image = Job.objects.filter(pk=job_id).values("image")[:1]
+    return Job.objects.select_for_update(no_key=True).filter(kind=Job.Kind.MAIN, image=image)
+
+
 def job_locked(job_id: int) -> Job:
     """An image's main job is always locked before its others, so that no two callers deadlock."""
-    locked = Job.objects.select_for_update(no_key=True)
-    main = locked.get(kind=Job.Kind.MAIN, image__in=Job.objects.filter(pk=job_id).values("image"))
-    return main if main.pk == job_id else locked.get(pk=job_id)
+    if (main := _main_locked(job_id)) and main.pk == job_id:
+        return main
+    return Job.objects.select_for_update(no_key=True).get(pk=job_id)
 
 
 def _check_editable(job: Job, user: User) -> None:
@@ -121,15 +134,30 @@ def job_write(*, job_id: int, user: User, text: str, base_revision: int) -> int:
     if (text := " ".join(text.split())) != job.text:
         job_check_revision(job, base_revision)
         job.text, job.revision = text, job.revision + 1
-        job.batches.create(client_id=uuid4(), revision=job.revision, author=user)
+        _batch_record(job, uuid4(), user)
     _clock(job)
     queue.job_hold(job)
     return job.revision
 
 
+def _batch_record(job: Job, client_id: UUID, user: User, *, correction: bool = False) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""INSERT INTO {Batch._meta.db_table}
+                    (job_id, client_id, revision, author_id, correction)
+                VALUES (%s, %s, %s, %s, %s)""",
+            [job.pk, client_id, job.revision, user.pk, correction],
+        )
+
+
+@compiled.first
+def _batch_revision(job_id: int, user_id: int, client_id: UUID) -> QuerySet[Batch, int]:
+    sent = Batch.objects.filter(job=job_id, author=user_id, client_id=client_id)
+    return sent.values_list("revision", flat=True)
+
+
 def revision_made_by(job: Job, edits: Edits, user: User) -> int | None:
-    sent = job.batches.filter(client_id=edits.id, author=user)
-    return sent.values_list("revision", flat=True).first()
+    return _batch_revision(job.pk, user.pk, edits.id)
 
 
 def job_revise(job: Job, edits: Edits, user: User, *, correction: bool = False) -> None:
@@ -139,9 +167,7 @@ def job_revise(job: Job, edits: Edits, user: User, *, correction: bool = False) 
     job_check_revision(job, edits.base_revision)
     words.words_revise(job, edits.words, WordRow.Source.DRAWN, edits.suggested)
     job.assisted |= bool(edits.suggested)
-    job.batches.create(
-        client_id=edits.id, revision=job.revision, author=user, correction=correction
-    )
+    _batch_record(job, edits.id, user, correction=correction)
 
 
 @transaction.atomic
@@ -156,7 +182,7 @@ def job_submit(*, job_id: int, user: User, revision: int) -> None:
     _clock(job)
     seconds, job.active_seconds = job.active_seconds, 0
     job.state, job.submitted_at, job.lease_until = State.SUBMITTED, timezone.now(), None
-    job.save()
+    compiled.save(job)
     history.transitions_record([job.pk], by=user)
     job_submitted.send(Job, job=job, seconds=seconds)
 

@@ -173,6 +173,18 @@ class Transition(models.Model):
     note = models.TextField()
     at = models.DateTimeField(db_default=Now())
 
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "-id"], condition=Q(by__isnull=False), name="transition_newest"
+            ),
+            models.Index(
+                fields=["project", "by", "-id"],
+                condition=Q(by__isnull=False),
+                name="transition_of_person",
+            ),
+        ]
+
 
 class WordRow(models.Model):
     """A word as it stood from revision `added` until just before `closed`. Never overwritten."""

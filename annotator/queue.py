@@ -4,12 +4,13 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from annotator import history
 from annotator.models import Batch, Job
+from core import compiled
 from core.errors import Conflict
 from core.models import User
 
@@ -19,9 +20,16 @@ ORDER = ("-priority", "image", "pk")
 State = Job.State
 
 
+@compiled.first
+def _user_locked(user_id: int) -> QuerySet[User, int]:
+    return (
+        User.objects.select_for_update(no_key=True).filter(pk=user_id).values_list("pk", flat=True)
+    )
+
+
 def queue_lock(user: User) -> None:
     """Two clicks by one person must not take two jobs."""
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    _user_locked(user.pk)
 
 
 @transaction.atomic
@@ -39,16 +47,10 @@ def job_next(
     `swap` may put another job in the place of one that is new to the person.
     """
     queue_lock(user)
-    jobs = Job.objects.filter(project=project_id).exclude(pk=after or 0)
-    own = jobs.filter(assignee=user, state__in=Job.EDITABLE).select_for_update(no_key=True)
-    # Backwards through the alphabet, returned comes before claimed.
-    held = own.exclude(state=State.OPEN).order_by(
-        "-state", F("lease_until").asc(nulls_last=True), *ORDER
-    )
-    job = held.first() or own.order_by(*ORDER).first()
+    job = _own(project_id, user.pk, after or 0)
     taken_over = False
     if job is None:
-        job = _free(jobs, user, steal=after is None)
+        job = _free(project_id, user.pk, after or 0)
         job = swap(job) if swap else job
         taken_over = job.assignee_id not in (None, user.pk)
         # What someone else began to write is not shown: each text is one person's own.
@@ -57,24 +59,58 @@ def job_next(
         job_hold(job)
     elif job.state == State.OPEN:
         job.lease_until = timezone.now() + LEASE
-        job.save()
+        compiled.save(job)
         if taken_over:
             history.transitions_record([job.pk], by=user, note="Reserved")
     return job
 
 
-def _free(jobs: QuerySet[Job], user: User, *, steal: bool) -> Job:
-    shared = jobs.exclude(kind=Job.Kind.TEST)
-    unlocked = shared.select_for_update(no_key=True, skip_locked=True, of=["self"])
+@compiled.first
+def _own(project_id: int, user_id: int, after: int) -> QuerySet[Job]:
+    own = Job.objects.filter(project=project_id, assignee=user_id, state__in=Job.EDITABLE)
+    urgency = Case(When(state=State.RETURNED, then=0), When(state=State.CLAIMED, then=1), default=2)
+    due = Case(When(~Q(state=State.OPEN), then="lease_until")).asc(nulls_last=True)
+    locked = own.exclude(pk=after).select_for_update(no_key=True, of=["self"])
+    return locked.select_related("image").order_by(urgency, due, *ORDER)
+
+
+def _shared(project_id: int, after: int) -> QuerySet[Job]:
+    return Job.objects.filter(project=project_id).exclude(pk=after).exclude(kind=Job.Kind.TEST)
+
+
+def _unlocked(project_id: int, after: int) -> QuerySet[Job]:
+    return _shared(project_id, after).select_for_update(no_key=True, skip_locked=True, of=["self"])
+
+
+def _lapsed(project_id: int, after: int) -> QuerySet[Job, int]:
+    held = _unlocked(project_id, after).filter(state__in=(State.CLAIMED, State.RETURNED))
+    return held.filter(lease_until__lt=Now()).values_list("pk", flat=True)
+
+
+_any_lapsed = compiled.first(_lapsed)
+
+
+def _ready(project_id: int, user_id: int, after: int) -> QuerySet[Job]:
+    waiting = _unlocked(project_id, after).filter(state=State.OPEN, image__photo__isnull=False)
+    return waiting.filter(_open_to(user_id)).select_related("image").order_by(*ORDER)
+
+
+@compiled.first
+def _unreserved(project_id: int, user_id: int, after: int) -> QuerySet[Job]:
+    return _ready(project_id, user_id, after).filter(Q(assignee=None) | Q(lease_until__lt=Now()))
+
+
+def _free(project_id: int, user_id: int, after: int) -> Job:
+    """Someone else's reservation is taken only by a person who has no job in hand."""
     # A lapsed claim goes back in line. Its own statement keeps both queries on the index.
-    lapsed = unlocked.filter(state__in=(State.CLAIMED, State.RETURNED), lease_until__lt=Now())
-    if ids := list(lapsed.values_list("pk", flat=True)):
-        history.jobs_move(jobs.filter(pk__in=ids), by=None, note="Lapsed", state=State.OPEN)
-    ready = unlocked.filter(_open_to(user), state=State.OPEN, image__photo__isnull=False)
-    unreserved = ready.filter(Q(assignee=None) | Q(lease_until__lt=Now()))
-    if job := unreserved.order_by(*ORDER).first() or (steal and ready.order_by(*ORDER).first()):
+    if _any_lapsed(project_id, after) is not None:
+        lapsed = Job.objects.filter(pk__in=list(_lapsed(project_id, after)))
+        history.jobs_move(lapsed, by=None, note="Lapsed", state=State.OPEN)
+    if job := _unreserved(project_id, user_id, after):
         return job
-    left = shared.filter(_open_to(user), state__in=Job.EDITABLE)
+    if not after and (job := _ready(project_id, user_id, after).first()):
+        return job
+    left = _shared(project_id, after).filter(_open_to(user_id), state__in=Job.EDITABLE)
     if left.filter(image__photo__isnull=False).exists():
         raise Conflict("held_by_others", "Other people hold all the remaining images. Try later.")
     if left.exists():
@@ -82,23 +118,23 @@ def _free(jobs: QuerySet[Job], user: User, *, steal: bool) -> Job:
     raise Conflict("all_done", "No image is left to annotate.")
 
 
-def _open_to(user: User) -> Q:
+def _open_to(user_id: int) -> Q:
     """A second opinion, another caption or another answer must come from another person."""
-    own = Job.objects.filter(image=OuterRef("image"), assignee=user).exclude(pk=OuterRef("pk"))
+    own = Job.objects.filter(image=OuterRef("image"), assignee=user_id).exclude(pk=OuterRef("pk"))
     on_question = own.filter(Q(question=OuterRef("question")) | Q(pk=OuterRef("question")))
     return (
         Q(kind=Job.Kind.MAIN)
         | Q(~Exists(own.filter(state=State.SKIPPED)), kind=Job.Kind.QUESTION)
-        | Q(~has_seen_image(user), kind=Job.Kind.OPINION)
+        | Q(~has_seen_image(user_id), kind=Job.Kind.OPINION)
         | Q(~Exists(own.filter(kind=Job.Kind.CAPTION)), kind=Job.Kind.CAPTION)
         | Q(~Exists(on_question.exclude(state=State.REMOVED)), kind=Job.Kind.ANSWER)
     )
 
 
-def has_seen_image(user: User) -> Q:
+def has_seen_image(user_id: int) -> Q:
     """Of a row with an `image`: whether the user holds, or has edited, a job on it."""
-    held = Job.objects.filter(image=OuterRef("image"), assignee=user)
-    edited = Batch.objects.filter(job__image=OuterRef("image"), author=user)
+    held = Job.objects.filter(image=OuterRef("image"), assignee=user_id)
+    edited = Batch.objects.filter(job__image=OuterRef("image"), author=user_id)
     return Q(Exists(held)) | Q(Exists(edited))
 
 
@@ -109,6 +145,6 @@ def job_hold(job: Job) -> None:
         job.state, job.touched_at = State.CLAIMED, now
     if begins or job.lease_until:
         job.lease_until = now + (RETURNED_LEASE if job.state == State.RETURNED else LEASE)
-    job.save()
+    compiled.save(job)
     if begins:
         history.transitions_record([job.pk], by=job.assignee)

@@ -1,22 +1,37 @@
 """The word table: reading a job at any revision, and writing the next one."""
 
+import struct
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
 import orjson
+import psycopg
 from django.db import connection
 
 from annotator.models import Job, Spelling, WordRow
 from textocr import limits
 from textocr.errors import InputError
-from textocr.word import Legibility, Word
+from textocr.word import Legibility, Points, Word
 
 # In SQL, beside a `revision` column.
 AT_REVISION = "added <= revision AND (closed IS NULL OR closed > revision)"
 _TABLE = WordRow._meta.db_table
 _LEGIBILITY = {legibility.value: legibility for legibility in Legibility}
+_FLOAT8 = psycopg.postgres.types["float8"].oid
+# Of `_row`, with the type that each is sent as.
+_COLUMNS = {
+    "project_id": "int8",
+    "job_id": "int8",
+    "position": "int4",
+    "added": "int4",
+    "points": "bytea",
+    "text": "text",
+    "legibility": "text",
+    "vertical": "bool",
+    "source": "text",
+}
 
 
 def words_at(revisions: Mapping[int, int]) -> dict[int, dict[str, Word]]:
@@ -66,59 +81,83 @@ def words_revise(
 ) -> None:
     """Make the job's next revision. None deletes a word. The caller locks the job and saves it."""
     job.revision += 1
-    history = job.word_rows.filter(word_id__in=edits)
-    earlier = list(history.values_list("word_id", "position", "source"))
-    positions = {word_id: position for word_id, position, _ in earlier}
+    earlier = _close(job, edits)
     machine = WordRow.Source.SUGGESTED
-    suggested = {*suggested, *(word_id for word_id, _, was in earlier if was == machine)}
-    job.word_count -= history.filter(closed=None).update(closed=job.revision)
+    positions = {word_id: position for word_id, position, _, _ in earlier}
+    suggested = {*suggested, *(word_id for word_id, _, was, _ in earlier if was == machine)}
+    job.word_count -= sum(was_current for _, _, _, was_current in earlier)
     rows = []
     for word_id, word in edits.items():
         if word is not None:
             if word_id not in positions:
                 positions[word_id] = job.words_made
                 job.words_made += 1
-            rows.append(
-                WordRow(
-                    job=job,
-                    project_id=job.project_id,
-                    word_id=word_id,
-                    position=positions[word_id],
-                    added=job.revision,
-                    points=list(word.points),
-                    text=word.text,
-                    legibility=word.legibility,
-                    vertical=word.vertical,
-                    source=machine if word_id in suggested else source,
-                )
-            )
+            made_by = machine if word_id in suggested else source
+            rows.append((*_row(job, positions[word_id], word, made_by), word_id))
     job.word_count += len(rows)
     if job.word_count > limits.MAX_IMAGE_WORDS:
         raise InputError(f"An image can hold at most {limits.MAX_IMAGE_WORDS} words.")
-    WordRow.objects.bulk_create(rows)
-    _spellings_add(job.project_id, {row.text for row in rows})
+    _copy({**_COLUMNS, "word_id": "uuid"}, rows)
+    _spellings_add(job.project_id, {word.text for word in edits.values() if word})
+
+
+def _close(job: Job, word_ids: Collection[UUID]) -> list[tuple[UUID, int, str, bool]]:
+    """Close these words' rows. Returns all that they had: id, position, source, whether current."""
+    if not job.words_made:
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""WITH earlier AS (
+                    SELECT id, word_id, position, source, closed IS NULL AS current
+                    FROM {_TABLE} WHERE job_id = %s AND word_id = ANY(%s::uuid[])
+                ), closing AS (
+                    UPDATE {_TABLE} SET closed = %s
+                    WHERE id = ANY(ARRAY(SELECT id FROM earlier WHERE current))
+                )
+                SELECT word_id, position, source, current FROM earlier""",
+            [job.pk, list(word_ids), job.revision],
+        )
+        return list(cursor.fetchall())
 
 
 def words_import(project_id: int, additions: Sequence[tuple[Job, Sequence[Word]]]) -> None:
     """Add words to many jobs, as one revision of each. The caller locks the jobs and saves them."""
-    columns = "project_id, job_id, position, added, points, text, legibility, vertical, source"
-    with (
-        connection.wrap_database_errors,
-        connection.cursor() as cursor,
-        cursor.copy(f"COPY {_TABLE} ({columns}) FROM STDIN (FORMAT BINARY)") as copy,
-    ):
-        copy.set_types(["int8", "int8", "int4", "int4", "float8[]", "text", "text", "bool", "text"])
+
+    def rows() -> Iterable[tuple[Any, ...]]:
         source = WordRow.Source.IMPORTED.value
         for job, words in additions:
             job.revision += 1
             for position, word in enumerate(words, start=job.words_made):
-                place = project_id, job.pk, position, job.revision
-                copy.write_row(
-                    (*place, list(word.points), word.text, word.legibility, word.vertical, source)
-                )
+                yield _row(job, position, word, source)
             job.words_made += len(words)
             job.word_count += len(words)
+
+    _copy(_COLUMNS, rows())
     _spellings_add(project_id, {word.text for _, words in additions for word in words})
+
+
+def _row(job: Job, position: int, word: Word, source: str) -> tuple[Any, ...]:
+    place = job.project_id, job.pk, position, job.revision
+    return *place, _packed(word.points), word.text, word.legibility, word.vertical, source
+
+
+def _packed(points: Points) -> bytes:
+    """A `float8[]` as PostgreSQL receives it. psycopg takes ten times as long over a list."""
+    sized: list[float] = [8] * (2 * len(points))
+    sized[1::2] = points
+    # One dimension, no nulls, the type of its items, their number, and the first index.
+    return struct.pack("!5i" + "id" * len(points), 1, 0, _FLOAT8, len(points), 1, *sized)
+
+
+def _copy(columns: Mapping[str, str], rows: Iterable[tuple[Any, ...]]) -> None:
+    with (
+        connection.wrap_database_errors,
+        connection.cursor() as cursor,
+        cursor.copy(f"COPY {_TABLE} ({', '.join(columns)}) FROM STDIN (FORMAT BINARY)") as copy,
+    ):
+        copy.set_types(list(columns.values()))
+        for row in rows:
+            copy.write_row(row)
 
 
 def _spellings_add(project_id: int, texts: set[str]) -> None:

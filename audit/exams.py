@@ -3,12 +3,13 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator import jobs, queue, words
 from annotator.models import Job
 from audit import gold
 from audit.models import Exam, Policy, Trial
+from core import compiled
 from core.errors import Conflict
 from core.models import Member, Role, User
 from textocr import differences
@@ -20,30 +21,33 @@ def exam_of(project_id: int, user: User) -> Exam | None:
     return user.exams.filter(project=project_id).order_by("pk").last()
 
 
+@compiled.first
+def _candidate(project_id: int, user_id: int) -> QuerySet[Member]:
+    own = Exam.objects.filter(project=project_id, user=user_id)
+    newest = own.filter(~Exists(own.filter(pk__gt=OuterRef("pk"))))
+    return Member.objects.filter(
+        # Even while it is being audited again, when it cannot be sat.
+        Exists(gold.gold_marked(project_id, "exam")),
+        ~Exists(newest.filter(state__in=(State.PASSED, State.WAIVED))),
+        project=project_id,
+        user=user_id,
+        role=Role.ANNOTATOR,
+    )
+
+
 def exam_is_due(policy: Policy, user: User) -> bool:
     """Auditors and admins can see the answers, so they sit none."""
-    through = Exam.objects.filter(
-        project=policy.project_id, user=user, state__in=(State.PASSED, State.WAIVED)
-    )
-    later = Exam.objects.filter(project=policy.project_id, user=user, pk__gt=OuterRef("pk"))
-    return (
-        bool(policy.exam_images)
-        and not user.is_superuser
-        and Member.objects.filter(
-            # Even while it is being audited again, when it cannot be sat.
-            Exists(gold.gold_marked(policy.project_id, "exam")),
-            ~Exists(through.filter(~Exists(later))),
-            project=policy.project_id,
-            user=user,
-            role=Role.ANNOTATOR,
-        ).exists()
-    )
+    is_set = bool(policy.exam_images) and not user.is_superuser
+    return is_set and _candidate(policy.project_id, user.pk) is not None
 
 
 def exam_job(policy: Policy, user: User) -> Job | None:
     """Claim the next image of an exam that is due. None if it is over, passed or not."""
     pool = gold.gold_usable(policy.project_id, "exam")
-    unseen, size = pool.exclude(queue.has_seen_image(user)), min(policy.exam_images, pool.count())
+    unseen, size = (
+        pool.exclude(queue.has_seen_image(user.pk)),
+        min(policy.exam_images, pool.count()),
+    )
     if not size:
         raise Conflict("exam_not_ready", "The exam's images are being audited. Try later.")
     exam = exam_of(policy.project_id, user)

@@ -14,6 +14,7 @@ from annotator.signals import images_changed
 from audit import issues
 from audit.models import Policy, Submission, Trial
 from audit.sampling import lots
+from core import compiled
 from core.models import User
 from textocr import differences
 from textocr.errors import InputError
@@ -57,15 +58,19 @@ def trial_create(gold: Job, user: User, exam_id: int | None = None) -> Job:
     return job
 
 
+@compiled.first
+def _hidden_unseen(project_id: int, user_id: int) -> QuerySet[Job]:
+    return gold_usable(project_id, "hidden").exclude(queue.has_seen_image(user_id)).order_by("?")
+
+
 def job_or_hidden_gold(user: User, policy: Policy, job: Job) -> Job:
     """Now and then, a gold image that the user has never seen, made to look like this job."""
     if job.times_returned or job.is_written or lots.random() >= policy.gold_rate:
         return job
+    if not (gold := _hidden_unseen(job.project_id, user.pk)):
+        return job
     if job.batches.exists():
         return job  # nothing could be made to look like someone's half-done work
-    unseen = gold_usable(job.project_id, "hidden").exclude(queue.has_seen_image(user))
-    if not (gold := unseen.order_by("?").first()):
-        return job
     test = trial_create(gold, user)
     if job.word_count:
         draft = {uuid.uuid4(): word for word in _plant(test.trial, truth_of(test.trial))}

@@ -5,10 +5,12 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Prefetch, Q, QuerySet
+from django.db.models.query import EmptyQuerySet
 
 from annotator import words
 from annotator.models import Job
 from audit.models import Issue, Reply, Review, Submission
+from core import compiled
 from core.errors import Conflict
 from core.models import User
 from textocr import differences
@@ -115,13 +117,20 @@ def issues_current(job: Job, *, for_auditor: bool = False) -> QuerySet[Issue]:
     return found.filter(review__decided_at__gt=dealt_with) if dealt_with else found
 
 
-def jobs_corrected(project_id: int, user: User) -> QuerySet[Job]:
+def jobs_corrected(project_id: int, user: User | int) -> QuerySet[Job]:
     """The user's accepted work whose corrections they have not yet looked at."""
     unread = Submission.objects.filter(project=project_id, annotator=user, unread=True)
     return Job.objects.filter(pk__in=unread.values("job"), assignee=user).order_by("image")
 
 
+@compiled.first
+def other_job_corrected(project_id: int, user_id: int, job_id: int) -> QuerySet[Job]:
+    return jobs_corrected(project_id, user_id).exclude(pk=job_id)
+
+
 def issues_describe(issues: QuerySet[Issue]) -> list[dict[str, Any]]:
+    if isinstance(issues, EmptyQuerySet):
+        return []  # most jobs; building the query below would take as long as opening one
     replies = Prefetch("replies", Reply.objects.select_related("author").order_by("created_at"))
     shown = "id", "kind", "word_id", "place", "text", "given", "right"
     return [

@@ -7,6 +7,7 @@ from django.db.models.functions import Now
 from django.urls import reverse
 
 from annotator.models import Job, WordRow
+from core import compiled
 from core.models import Project, User
 
 
@@ -24,7 +25,12 @@ class Policy(models.Model):
 
     @classmethod
     def of(cls, project_id: int) -> "Policy":
-        return cls.objects.filter(project=project_id).first() or cls(project_id=project_id)
+        return _policy(project_id) or cls(project_id=project_id)
+
+
+@compiled.first
+def _policy(project_id: int) -> models.QuerySet[Policy]:
+    return Policy.objects.filter(project=project_id)
 
 
 class Submission(models.Model):

@@ -4,13 +4,14 @@ import random
 from itertools import takewhile
 
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import Count, Exists, OuterRef, Q, Sum
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Greatest, Now
 
 from annotator import jobs, writing
 from annotator.models import Export, Job
 from audit.issues import submission_of
 from audit.models import Policy, Submission
+from core import compiled
 from core.models import User
 from textocr import estimates
 from textocr.differences import Fault
@@ -28,26 +29,34 @@ Outcome = Submission.Outcome
 lots = random.SystemRandom()
 
 
-def audit_chances(
-    policy: Policy, user_ids: list[int], *, written: bool = False
-) -> dict[int, float]:
-    """Each person's chance of having their next submission drawn. Texts have their own record."""
-    record = Submission.objects.filter(
-        project=policy.project_id, annotator=OuterRef("pk"), passed__isnull=False, written=written
-    ).order_by("-decided_at")
+def _record(project_id: int, written: bool) -> ArraySubquery:
+    """Of a user: whether each of their latest judged submissions passed. Texts have their own."""
+    judged = Submission.objects.filter(
+        project=project_id, annotator=OuterRef("pk"), passed__isnull=False, written=written
+    )
+    return ArraySubquery(judged.order_by("-decided_at").values("passed")[:_LONGEST_RECORD])
+
+
+@compiled.first
+def _record_of(project_id: int, user_id: int, written: bool) -> QuerySet[User, list[bool]]:
+    return User.objects.filter(pk=user_id).values_list(_record(project_id, written), flat=True)
+
+
+def _chance(policy: Policy, record: list[bool]) -> float:
+    earned = len(list(takewhile(bool, record))) - _PROBATION
+    return max(policy.audit_rate, min(1, 0.5 ** (earned / _HALVING)))
+
+
+def audit_chances(policy: Policy, user_ids: list[int]) -> dict[int, float]:
+    """Each person's chance of having their next image drawn."""
     people = User.objects.filter(pk__in=user_ids)
-    latest = ArraySubquery(record.values("passed")[:_LONGEST_RECORD])
-    chances = {}
-    for user_id, results in people.values_list("pk", latest):
-        earned = len(list(takewhile(bool, results))) - _PROBATION
-        chances[user_id] = max(policy.audit_rate, min(1, 0.5 ** (earned / _HALVING)))
-    return chances
+    records = people.values_list("pk", _record(policy.project_id, written=False))
+    return {user_id: _chance(policy, record) for user_id, record in records}
 
 
 def submission_draw(submission: Submission, policy: Policy) -> None:
-    (submission.chance,) = audit_chances(
-        policy, [submission.annotator_id], written=submission.written
-    ).values()
+    record = _record_of(policy.project_id, submission.annotator_id, submission.written)
+    submission.chance = _chance(policy, record or [])
     submission.drawn = lots.random() < submission.chance
 
 

@@ -13,6 +13,7 @@ from annotator import jobs
 from annotator.models import Job
 from audit import sampling
 from audit.models import Suspect
+from core import compiled
 from core.models import User
 from textocr import geometry
 from textocr.differences import Suspicion
@@ -87,8 +88,15 @@ def job_checked(job_id: int, revision: int, found: Sequence[Suspicion]) -> None:
         sampling.submission_settle(job)
 
 
+@compiled.first
+def _any_suspect(job_id: int) -> QuerySet[Suspect, int]:
+    return Suspect.objects.filter(job=job_id).values_list("pk", flat=True)
+
+
 def suspects_tidy(job: Job, since: int = 0) -> None:
     """Drop the suspects of words that have changed, and the missing ones that now have a word."""
+    if not (job.suspicion or _any_suspect(job.pk)):
+        return
     job.suspects.filter(row__closed__isnull=False).delete()
     if since < job.revision and (places := list(job.suspects.filter(row=None))):
         added = job.word_rows.filter(closed=None, added__gt=since).values_list("points", flat=True)

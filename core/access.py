@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 
+from core import compiled
 from core.errors import Forbidden, NotFound
 from core.models import Member, Project, Role, User
 
@@ -15,12 +16,15 @@ def signed_in(request: HttpRequest) -> User:
     return request.user
 
 
+@compiled.first
+def _role(user_id: int, project_id: int) -> QuerySet[Member, str]:
+    return Member.objects.filter(project=project_id, user=user_id).values_list("role", flat=True)
+
+
 def role_of(user: User, project_id: int) -> Role | None:
     if user.is_superuser:
         return Role.ADMIN
-    role = (
-        Member.objects.filter(project=project_id, user=user).values_list("role", flat=True).first()
-    )
+    role = _role(user.pk, project_id)
     return Role(role) if role else None
 
 
@@ -43,8 +47,16 @@ def fetch[Row: Model](user: User, needed: Role, rows: QuerySet[Row], **lookup: A
     return row
 
 
+@compiled.first
+def _project(project_id: int) -> QuerySet[Project]:
+    return Project.objects.filter(pk=project_id)
+
+
 def project(user: User, needed: Role, project_id: int) -> Project:
-    return fetch(user, needed, Project.objects.all(), pk=project_id)
+    if not (found := _project(project_id)):
+        raise NotFound
+    require(user, project_id, needed)
+    return found
 
 
 def projects_of(user: User) -> QuerySet[Project]:

@@ -39,7 +39,12 @@ class Word:
 
     def fields(self) -> dict[str, Any]:
         """For JSON. `make_word(**fields)` gives the word back."""
-        return {name: getattr(self, name) for name in self.__slots__}
+        return {
+            "points": self.points,
+            "text": self.text,
+            "legibility": self.legibility,
+            "vertical": self.vertical,
+        }
 
 
 def check_text(text: str) -> str:

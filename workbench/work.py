@@ -28,7 +28,7 @@ class Upcoming(BaseModel):
 def describe_work(job: Job, user: User) -> Answer[Work]:
     described = describe_job(job, user)
     current = issues.issues_current(job, for_auditor=not described["yours"])
-    corrected = issues.jobs_corrected(job.project_id, user).exclude(pk=job.pk).first()
+    corrected = issues.other_job_corrected(job.project_id, user.pk, job.pk)
     return {
         **described,
         "help": helping.help_describe(job) if described["editable"] else _NO_HELP,

@@ -4,12 +4,14 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from django.db.models import QuerySet
 from PIL import Image
 
 from annotator.models import Photo
 from annotator.pictures import picture_of
+from core import compiled
 from ml.assist.models import Detection
 from ml.prelabel.found import Found
 from ml.prelabel.settings import models_name
@@ -44,9 +46,13 @@ def reader(run_id: int | None) -> Callable[[Image.Image], list[Found]]:
     return import_module("ml.runs.reading").run_reader(run_id)  # only a worker may load torch
 
 
+@compiled.first
+def _found(photo_id: int, name: str) -> QuerySet[Detection, Any]:
+    return Detection.objects.filter(photo=photo_id, reader=name).values_list("found", flat=True)
+
+
 def detections_stored(photo_id: int, run_id: int | None = None) -> list[Found] | None:
-    rows = Detection.objects.filter(photo=photo_id, reader=reader_name(run_id))
-    stored = rows.values_list("found", flat=True).first()
+    stored = _found(photo_id, reader_name(run_id))
     return None if stored is None else [Found(make_word(**word), score) for word, score in stored]
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 from PIL import Image
@@ -14,7 +15,7 @@ from annotator import jobs
 from annotator.models import Job, WordRow
 from annotator.pictures import picture_of
 from audit import gold
-from core import access
+from core import access, compiled
 from core.errors import Conflict
 from core.models import Role, User
 from ml.assist.detections import detections_stored, engine
@@ -39,16 +40,26 @@ def help_kinds(job: Job, assistance: Assistance) -> list[str]:
     return [kind for kind in Assistance.KINDS if getattr(assistance, kind)]
 
 
+@compiled.first
+def _draft_word(job_id: int) -> QuerySet[WordRow, int]:
+    imported = WordRow.objects.filter(job=job_id, source=WordRow.Source.IMPORTED)
+    return imported.values_list("pk", flat=True)
+
+
+def _mark_assisted(job: Job) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"UPDATE {Job._meta.db_table} SET assisted = true WHERE id = %s", [job.pk])
+
+
 def help_describe(job: Job) -> dict[str, Any]:
     """For whoever holds the job. `suggestions` is None until the photo has been read."""
     assistance = Assistance.of(job.project_id)
     if kinds := help_kinds(job, assistance):
         _warm()
         if not job.assisted:
-            Job.objects.filter(pk=job.pk).update(assisted=True)
+            _mark_assisted(job)
     # A returned image has been through its suggestions, and a draft stands in their place.
-    draft = job.word_rows.filter(source=WordRow.Source.IMPORTED)
-    if "suggest" not in kinds or job.times_returned or (job.revision and draft.exists()):
+    if "suggest" not in kinds or job.times_returned or (job.revision and _draft_word(job.pk)):
         return {"kinds": kinds, "suggestions": []}
     assert job.image.photo_id
     if (found := detections_stored(job.image.photo_id, assistance.run_id)) is None:

@@ -1,6 +1,7 @@
 from django.db import models
 
 from annotator.models import Photo
+from core import compiled
 from core.models import Project, Task
 from ml.runs.models import Run
 
@@ -21,7 +22,12 @@ class Assistance(models.Model):
 
     @classmethod
     def of(cls, project_id: int) -> "Assistance":
-        return cls.objects.filter(project=project_id).first() or cls(project_id=project_id)
+        return _assistance(project_id) or cls(project_id=project_id)
+
+
+@compiled.first
+def _assistance(project_id: int) -> models.QuerySet[Assistance]:
+    return Assistance.objects.filter(project=project_id)
 
 
 class Detection(models.Model):

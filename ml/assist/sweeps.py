@@ -1,10 +1,18 @@
 """Queue the background work. It is done in `sweeping`, which only workers import."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from core import background
+from core import background, compiled
 from ml.assist.models import Sweep
 from ml.runs.models import Run
+
+
+@compiled.first
+def _waiting(project_id: int) -> QuerySet[Sweep]:
+    """The lock keeps it from beginning until we commit. A second sweep would be harmless."""
+    queued = Sweep.objects.filter(project=project_id, state=Sweep.State.QUEUED, run=None)
+    return queued.select_for_update(no_key=True, skip_locked=True).order_by("pk")
 
 
 @transaction.atomic(savepoint=False)
@@ -13,10 +21,7 @@ def sweep_request(project_id: int, *, accepted_too: bool = False, at_once: bool 
 
     Unless `at_once`, it is left for a worker to find within seconds: nobody waits for the broker.
     """
-    queued = Sweep.objects.filter(project=project_id, state=Sweep.State.QUEUED, run=None)
-    # The lock keeps it from beginning until we commit. A second sweep would be harmless.
-    waiting = queued.select_for_update(no_key=True, skip_locked=True).first()
-    sweep = waiting or Sweep.objects.create(project_id=project_id)
+    sweep = _waiting(project_id) or Sweep.objects.create(project_id=project_id)
     if accepted_too:
         Sweep.objects.filter(pk=sweep.pk).update(accepted_too=True)
     if at_once:
