@@ -4,19 +4,21 @@ import logging
 import os
 import threading
 import warnings
+from contextlib import suppress
 from typing import Any
 
 from celery import Celery, signals
 from celery.exceptions import SecurityWarning
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from pgmq.install import install_pgmq_from_sql
 from psycopg.conninfo import make_conninfo
 
-from core import background
+from core import background, workers
+from textocr.errors import InputError
 
 _REVIVE_SECONDS = 2
-_OWN_BROKER = not os.environ.get("CELERY_BROKER_URL")
+_BROKER = os.environ.get("CELERY_BROKER_URL", "")
 
 
 def _pgmq() -> dict[str, Any]:
@@ -30,7 +32,7 @@ def _pgmq() -> dict[str, Any]:
     }
     given = {ours: database[theirs] for ours, theirs in names.items() if database.get(theirs)}
     options = {
-        "conn_string": make_conninfo(**given),
+        "conn_string": make_conninfo(**given | database.get("OPTIONS", {})),
         "init_extension": False,
         "pool_size": 2,
         "pool_timeout": 5,
@@ -42,6 +44,20 @@ def _pgmq() -> dict[str, Any]:
     return {"broker_url": "pgmq://localhost", "broker_transport_options": options}
 
 
+def _broker() -> dict[str, Any]:
+    """Celery reads the variable itself."""
+    match _BROKER.partition("://")[0]:
+        case "":
+            return _pgmq()
+        case "redis" | "rediss":
+            patience = {"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True}
+            return {"broker_transport_options": patience}
+        case "amqp" | "amqps":
+            # A worker sends no heartbeat during a task, and RabbitMQ would hang up on it.
+            return {"broker_heartbeat": 0, "broker_connection_timeout": 2}
+    raise InputError("CELERY_BROKER_URL: expected a redis://, rediss://, amqp:// or amqps:// URL.")
+
+
 app = Celery("textocr")
 app.set_default()
 app.conf.update(
@@ -51,7 +67,7 @@ app.conf.update(
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
-    **(_pgmq() if _OWN_BROKER else {}),
+    **_broker(),
 )
 app.autodiscover_tasks()
 
@@ -59,27 +75,41 @@ app.autodiscover_tasks()
 def broker_install() -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT to_regnamespace('pgmq')")
-        if _OWN_BROKER and cursor.fetchone()[0] is None:
+        if not _BROKER and cursor.fetchone()[0] is None:
             install_pgmq_from_sql(conn=connection.connection)
 
 
 def work(queues: list[str]) -> None:
     """Serve these queues, a task at a time, until SIGTERM or Ctrl-C."""
+    from workbench.operations.presence import worker_watched
+
+    worker = worker_watched(queues)
 
     def keep_house() -> None:
+        away = False
         while not background.stopping.is_set():
             try:
-                for queue in queues:
-                    background.serve(queue)
-                background.revive()
-            except DatabaseError as error:
+                workers.worker_beat(worker)
+                if not away:  # after an outage, live holders must first renew their leases
+                    background.revive()
+                away = False
+            except Error as error:
+                away = True
                 logging.getLogger(__name__).warning("Waiting for the database: %s", error)
                 connection.close()
             background.stopping.wait(_REVIVE_SECONDS)
+        with suppress(Error):
+            worker.delete()
         connection.close()
 
     signals.worker_shutting_down.connect(lambda **_: background.stopping.set(), weak=False)
-    threading.Thread(target=keep_house, daemon=True).start()
+    (keeper := threading.Thread(target=keep_house, daemon=True)).start()
     warnings.simplefilter("ignore", SecurityWarning)  # about running as root
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={','.join(queues)}", *quiet])
+    try:
+        app.worker_main(
+            ["--quiet", "worker", "--pool=solo", f"--queues={','.join(queues)}", *quiet]
+        )
+    finally:
+        background.stopping.set()
+        keeper.join(_REVIVE_SECONDS)

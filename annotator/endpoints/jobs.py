@@ -1,21 +1,19 @@
 from uuid import UUID
 
-from django.core.files.storage import default_storage
-from django.http import FileResponse
 from django.urls import reverse
 from pydantic import BaseModel, Field
 
-from annotator import jobs, words
-from annotator.models import Job, Photo
-from core import access
-from core.api import Answer, Body, Jpeg, Number, Text, endpoint
+from annotator import jobs, pictures, words
+from annotator.models import Job
+from core import access, sending
+from core.api import Answer, Body, Jpeg, Number, Query, Text, endpoint
 from core.errors import NotFound
 from core.models import Role, User
 from textocr import limits, photos
 from textocr.api.jobs import JobInfo, PhotoInfo, Saved
 from textocr.word import Legibility, Word, make_word
 
-PRIVATE_CACHE = {"Cache-Control": "private, max-age=86400, immutable"}
+PRIVATE_CACHE = sending.PRIVATE_CACHE
 LIMITS = {"points": limits.MAX_WORD_POINTS, "characters": limits.MAX_WORD_CHARACTERS}
 
 
@@ -53,6 +51,10 @@ class Writing(BaseModel):
 
 class Skip(BaseModel):
     reason: Text = Field(max_length=500)
+
+
+class Delivery(BaseModel):
+    relay: bool = Field(False, description="Send the photo itself, never a link to a bucket.")
 
 
 class Submission(BaseModel):
@@ -128,30 +130,29 @@ def job_skip(user: User, job_id: int, body: Body[Skip]) -> None:
 
 
 @endpoint("GET", Role.ANNOTATOR)
-def job_photo(user: User, job_id: int) -> Jpeg:
+def job_photo(user: User, job_id: int, query: Query[Delivery]) -> Jpeg:
     """A job's photo, upright and without metadata."""
-    return jpeg_response(_photo(user, job_id).picture_file)
+    return _photo(user, job_id, "picture_file", query)
 
 
 @endpoint("GET", Role.ANNOTATOR)
-def job_preview(user: User, job_id: int) -> Jpeg:
+def job_preview(user: User, job_id: int, query: Query[Delivery]) -> Jpeg:
     """A job's photo, reduced if it is huge."""
-    return jpeg_response(_photo(user, job_id).preview_file)
+    return _photo(user, job_id, "preview_file", query)
 
 
 @endpoint("GET", Role.ANNOTATOR)
-def job_thumbnail(user: User, job_id: int) -> Jpeg:
+def job_thumbnail(user: User, job_id: int, query: Query[Delivery]) -> Jpeg:
     """A small copy of a job's photo."""
-    return jpeg_response(_photo(user, job_id).thumbnail_file)
+    return _photo(user, job_id, "thumbnail_file", query)
 
 
-def _photo(user: User, job_id: int) -> Photo:
-    if not (photo := jobs.job_get(user=user, job_id=job_id).image.photo):
+def _photo(user: User, job_id: int, file: str, query: Query[Delivery]) -> Jpeg:
+    job = jobs.job_get(user=user, job_id=job_id)
+    if not job.image.photo:
         raise NotFound
-    return photo
+    by_link = not query().relay and pictures.may_link(user, job.project_id)
+    return sending.photo(getattr(job.image.photo, file), by_link=by_link)
 
 
-def jpeg_response(stored: str) -> FileResponse:
-    return FileResponse(
-        default_storage.open(stored), content_type="image/jpeg", headers=PRIVATE_CACHE
-    )
+jpeg_response = sending.photo

@@ -9,7 +9,7 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from core import background
+from core import background, workers
 from core.models import Task
 from textocr.formats import documents
 
@@ -45,7 +45,11 @@ def tab(context: template.Context, page: str, title: str, *below: str) -> str:
 @register.inclusion_tag("core/task_state.html")
 def task_state(task: Task) -> dict[str, Any]:
     queued = task.state == Task.State.QUEUED
-    return {"task": task, "unserved": queued and not background.is_served(task.queue)}
+    return {
+        "task": task,
+        "unserved": queued and not workers.is_served(task.queue),
+        "without_room": queued and task.stage == background.WAITING_FOR_ROOM,
+    }
 
 
 @register.filter

@@ -15,6 +15,7 @@ from core import compiled
 from ml.assist.models import Detection
 from ml.prelabel.found import Found
 from ml.prelabel.settings import models_name
+from ml.requirements import training_check
 from textocr.word import make_word
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def reader_name(run_id: int | None = None) -> str:
 def reader(run_id: int | None) -> Callable[[Image.Image], list[Found]]:
     if run_id is None:
         return engine().detect
+    training_check()
     return import_module("ml.runs.reading").run_reader(run_id)  # only a worker may load torch
 
 

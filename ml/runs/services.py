@@ -8,9 +8,11 @@ from django.db.models import Q
 
 from annotator.exports import export_check_ready
 from annotator.models import Export
-from core import background
+from core import background, workers
+from core.errors import Conflict
 from core.models import User
 from ml.presets import PRESETS
+from ml.requirements import training_lacks
 from ml.runs import families
 from ml.runs.models import Run
 from ml.runs.options import Options
@@ -36,6 +38,7 @@ def runs_queue(
     if not models:
         raise InputError("Choose a model to train.")
     export_check_ready(export)
+    training_check()
 
     chosen = [model for model in Run.Model.values if model in models]
     shares = families.options_share({Run.FAMILIES[model] for model in chosen}, options or {})
@@ -83,6 +86,17 @@ def _suiting(export: Export, model: str, preset: str, wanted: dict[str, Any]) ->
     return None
 
 
+def training_unavailable() -> str:
+    """What to install, unless this installation or a worker elsewhere can train."""
+    lack = training_lacks()
+    return "" if not lack or workers.is_served(Run.queue) else lack
+
+
+def training_check() -> None:
+    if reason := training_unavailable():
+        raise Conflict("not_installed", reason)
+
+
 def preset_check(preset: str) -> str:
     if preset not in PRESETS:
         raise InputError(f"Unknown preset {preset}; choose from {', '.join(PRESETS)}.")
@@ -91,7 +105,7 @@ def preset_check(preset: str) -> str:
 
 def runs_queue_automatically(*, export: Export) -> None:
     """If nothing can be trained, the export still stands, and its page says why."""
-    if export.train and not export_untrainable(export):
+    if export.train and not (export_untrainable(export) or training_unavailable()):
         runs_queue(export=export, models=Run.USUAL, preset=export.train, by=export.created_by)
 
 

@@ -7,9 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from annotator.exports import export_frozen
-from core import background
+from core import workers
 from core.errors import Conflict
 from core.projects import project_named
+from ml.requirements import training_lacks
 from ml.runs import families, services
 from ml.runs.experiments.stored_weights import weights_store
 from ml.runs.models import Run
@@ -64,7 +65,7 @@ def _follow(runs: list[Run]) -> None:
         try:
             for run in runs:
                 while run.pending:
-                    if not background.is_served(Run.queue):
+                    if not workers.is_served(Run.queue) and not training_lacks():
                         started.keep_worker(Run.queue)
                     left = f", {run.time_left}" if run.time_left else ""
                     stage = f"{run.get_model_display()}: {run.stage or 'Queued'}{left}"

@@ -9,6 +9,19 @@ import type { View } from "./view";
 const CROP_PIXELS = 400_000;
 const SETTLED = 120;
 
+function imageOf(url: string | null): HTMLImageElement {
+  // As the later fetch does, or that would find a cached answer that it may not read.
+  return make("img", url ? { crossOrigin: "anonymous", src: url } : {});
+}
+
+/** Where a bucket does not let pages read its files, the server passes them on. */
+async function decoded(image: HTMLImageElement): Promise<void> {
+  await image.decode().catch(() => {
+    image.src = `${new URL(image.src).pathname}?relay=true`;
+    return image.decode();
+  });
+}
+
 /** The photo: an image to look at, and its pixels to cut words from. */
 export class Picture {
   readonly element = make("div", { className: "photo" });
@@ -26,13 +39,13 @@ export class Picture {
 
   /** Fetch and decode a photo before it is wanted. */
   prefetch({ preview }: Photo): void {
-    this.early = preview ? make("img", { src: preview }) : null;
-    this.early?.decode().catch(() => {});
+    this.early = preview ? imageOf(preview) : null;
+    if (this.early) decoded(this.early).catch(() => {});
   }
 
   show({ photo, preview }: Photo, [width, height]: Point): void {
-    const early = this.early?.getAttribute("src") === preview && this.early;
-    const image = early || make("img", preview ? { src: preview } : {});
+    const early = this.early?.getAttribute("src")?.split("?")[0] === preview && this.early;
+    const image = early || imageOf(preview);
     this.image = Object.assign(image, { alt: "", draggable: false, width, height });
     this.bitmap?.close();
     [this.bitmap, this.early, this.detail.width] = [null, null, 0];
@@ -42,8 +55,9 @@ export class Picture {
 
   /** From the file, not the image element, so that it is decoded off the page's thread. */
   private async decode(url: string, image: HTMLImageElement): Promise<void> {
-    await image.decode();
-    const bitmap = await createImageBitmap(await (await fetch(url)).blob());
+    await decoded(image);
+    const file = await fetch(url + new URL(image.src).search);
+    const bitmap = await createImageBitmap(await file.blob());
     if (image !== this.image) return bitmap.close();
     this.bitmap = bitmap;
     this.onPixels();

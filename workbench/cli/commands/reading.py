@@ -16,11 +16,13 @@ def read(
     as_json: Json = False,
 ) -> None:
     """Find and read the words in photos, with the pre-labeller or a trained spotter."""
+    from ml.requirements import training_check
     from workbench.cli.reading import pre_labeller, read_paths
 
     if run is None:
         spot = pre_labeller()
     else:
+        training_check()
         with opened():
             spot = import_module("ml.runs.reading").run_reader(run)  # only this loads torch
     read_paths(paths, spot, as_json=as_json)
