@@ -27,17 +27,18 @@ def corners(boxes: NDArray[np.number]) -> Points:
     return boxes[..., [[0, 1], [2, 1], [2, 3], [0, 3]]].astype(np.float32)
 
 
-def write(text: str, face: Typeface, rng: np.random.Generator) -> Lettering:
-    """Characters that the face lacks are left out."""
+def write(text: str, face: Typeface, rng: np.random.Generator, tracking: float | None = None) -> Lettering:
+    """Characters that the face lacks are left out. `tracking` is in ems, and else random."""
     drawn = [(c, glyph) for c in text if (glyph := face.glyph(c))]
     if not drawn:
         return write("0", face, rng)
-    tracking = SIZE * (rng.uniform(-0.04, 0.08) if rng.random() < 0.85 else rng.uniform(0.1, 0.5))
+    if tracking is None:
+        tracking = rng.uniform(-0.04, 0.08) if rng.random() < 0.85 else rng.uniform(0.1, 0.5)
     pen, places = 0.0, []
     for _, glyph in drawn:
         left, (height, width) = round(pen) + glyph.left, glyph.ink.shape
         places.append((left, glyph.top, left + width, glyph.top + height))
-        pen += glyph.advance + tracking
+        pen += glyph.advance + SIZE * tracking
     boxes = np.array(places)
     boxes += np.tile(_MARGIN - boxes[:, :2].min(0), 2)
     right, bottom = boxes[:, 2:].max(0)
@@ -53,13 +54,13 @@ def bend(level: Lettering, turn: float) -> Lettering:
     height, width = level.ink.shape
     radius = np.copysign(max(width / max(abs(turn), 1e-3), 1.5 * height), turn)
 
-    def moved(points: Points) -> Points:
+    def arched(points: Points) -> Points:
         angle, reach = (points[..., 0] - width / 2) / radius, radius + height / 2 - points[..., 1]
         bent = np.stack([reach * np.sin(angle), radius - reach * np.cos(angle)], -1)
         return bent.astype(np.float32)
 
     a, b, c, d = level.outline
-    outline = moved(np.vstack([np.linspace(a, b, _ARC_POINTS), np.linspace(c, d, _ARC_POINTS)]))
+    outline = arched(np.vstack([np.linspace(a, b, _ARC_POINTS), np.linspace(c, d, _ARC_POINTS)]))
     origin = outline.min(0) - _MARGIN
     columns, rows = (outline.max(0) + _MARGIN - origin).astype(int)
     x = np.arange(columns, dtype=np.float32) + origin[0]
@@ -71,7 +72,7 @@ def bend(level: Lettering, turn: float) -> Lettering:
         level.ink, from_x.astype(np.float32), from_y.astype(np.float32), cv2.INTER_LINEAR
     )
     return Lettering(
-        level.text, np.asarray(ink, np.uint8), outline - origin, moved(level.characters) - origin
+        level.text, np.asarray(ink, np.uint8), outline - origin, arched(level.characters) - origin
     )
 
 
@@ -84,3 +85,20 @@ def trim(ink: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8] 
     if kind < 0.3:
         return np.roll(ink, rng.integers(-4, 5, 2), (0, 1))
     return None
+
+
+def moved(points: Points, matrix: np.ndarray) -> Points:
+    moved = cv2.perspectiveTransform(points.reshape(1, -1, 2), matrix)
+    return np.asarray(moved, np.float32).reshape(points.shape)
+
+
+def paint(picture: np.ndarray, ink: np.ndarray, matrix: np.ndarray, colour: np.ndarray) -> None:
+    bounds = moved(corners(np.array([0, 0, *ink.shape[::-1]])), matrix)
+    (left, top), (right, bottom) = bounds.min(0).astype(int).clip(0), bounds.max(0).astype(int) + 1
+    window = picture[top:bottom, left:right]
+    # Drawn at twice the size, or small words would alias.
+    doubled = np.array([[2, 0, -2 * left], [0, 2, -2 * top], [0, 0, 1]]) @ matrix
+    size = window.shape[1], window.shape[0]
+    cover = cv2.resize(cv2.warpPerspective(ink, doubled, (2 * size[0], 2 * size[1])), size)
+    share = cover[:, :, None] * np.float32(1 / 255)
+    window[:] = window + (colour.astype(np.float32) - window) * share

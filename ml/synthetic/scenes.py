@@ -26,7 +26,7 @@ def scene(rng: np.random.Generator) -> Scene:
     for _ in range(rng.integers(3, 10)):
         placed = []
         for word, matrix in _sign(rng):
-            outline = _moved(word.outline, matrix)
+            outline = lettering.moved(word.outline, matrix)
             shape = shapely.Polygon(outline)
             if shape.is_valid and frame.contains(shape) and not taken.intersects(shape):
                 placed.append((word, matrix, outline))
@@ -40,10 +40,10 @@ def scene(rng: np.random.Generator) -> Scene:
         trimming = rng.integers(2**31)  # one for the whole sign
         for word, matrix, outline in placed:
             if (under := lettering.trim(word.ink, np.random.default_rng(trimming))) is not None:
-                _paint(picture, under, matrix, edge)
-            _paint(picture, word.ink, matrix, pen)
+                lettering.paint(picture, under, matrix, edge)
+            lettering.paint(picture, word.ink, matrix, pen)
             words.append(Word(tuple(outline.astype(float).round(2).ravel().tolist()), word.text))
-            characters.append(_moved(word.characters, matrix))
+            characters.append(lettering.moved(word.characters, matrix))
     blurred = cv2.GaussianBlur(picture, (5, 5), rng.uniform(0.2, 1.2))
     jpeg = cv2.imencode(".jpg", blurred, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 96))])[1]
     return Scene("", _SIZE, partial(io.BytesIO, jpeg.tobytes()), words, characters=characters)
@@ -69,11 +69,6 @@ def _sign(rng: np.random.Generator) -> Iterator[tuple[Lettering, np.ndarray]]:
         top += max(len(word.ink) for word in line) + rng.uniform(-6, 10)
 
 
-def _moved(points: lettering.Points, matrix: np.ndarray) -> lettering.Points:
-    moved = cv2.perspectiveTransform(points.reshape(1, -1, 2), matrix)
-    return np.asarray(moved, np.float32).reshape(points.shape)
-
-
 def _colour(rng: np.random.Generator) -> np.ndarray:
     return (rng.uniform(0, 255) + rng.normal(0, 70 * rng.random(), 3)).clip(0, 255)
 
@@ -92,18 +87,6 @@ def _prepare(
     while abs(((pen := _colour(rng)) - paper) @ _LUMA) < 70:
         pass
     return pen, _colour(rng)
-
-
-def _paint(picture: np.ndarray, ink: np.ndarray, matrix: np.ndarray, colour: np.ndarray) -> None:
-    bounds = _moved(lettering.corners(np.array([0, 0, *ink.shape[::-1]])), matrix)
-    (left, top), (right, bottom) = bounds.min(0).astype(int).clip(0), bounds.max(0).astype(int) + 1
-    window = picture[top:bottom, left:right]
-    # Drawn at twice the size, or small words would alias.
-    doubled = np.array([[2, 0, -2 * left], [0, 2, -2 * top], [0, 0, 1]]) @ matrix
-    size = window.shape[1], window.shape[0]
-    cover = cv2.resize(cv2.warpPerspective(ink, doubled, (2 * size[0], 2 * size[1])), size)
-    share = cover[:, :, None] * np.float32(1 / 255)
-    window[:] = window + (colour.astype(np.float32) - window) * share
 
 
 def _clutter(rng: np.random.Generator) -> np.ndarray:

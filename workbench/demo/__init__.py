@@ -1,0 +1,1 @@
+"""A project of generated scenes, with scripted work at every stage."""
