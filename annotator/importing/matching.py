@@ -9,7 +9,7 @@ from annotator.models import Image, Photo
 from core.models import Project
 from textocr import splits
 from textocr.errors import InputError
-from textocr.formats import frames, names
+from textocr.formats import frames, names, pairing
 from textocr.formats.names import NameIndex
 from textocr.formats.record import Findings, Record
 from textocr.formats.sources import Source
@@ -25,13 +25,6 @@ class Arrival:
     records: list[Record] = field(default_factory=list)
 
 
-@dataclass(eq=False)
-class _File:
-    source: Source
-    photo: Photo | None
-    records: list[Record] = field(default_factory=list)
-
-
 def match(
     project: Project,
     photos: Sequence[tuple[Source, Photo | None]],
@@ -40,25 +33,15 @@ def match(
     findings: Findings,
 ) -> list[Arrival]:
     """Labels go to a photo that came with them if there is one, else to an image already there."""
-    files = [_File(source, photo) for source, photo in photos]
-    index = NameIndex((file.source.path, file) for file in files)
-    alone: list[Record] = []
-    for record in records:
-        try:
-            file = index.find(names.record_path(record))
-        except InputError as error:
-            findings.skip(record.file, error)
-            continue
-        if file and not file.photo:
-            findings.skip(record.file, f"its photo {file.source.name} could not be used")
+    paired = pairing.by_photo(records, (source for source, _ in photos), findings)
+    catalogue = _Catalogue(project, [source for source, photo in photos if photo], split, findings)
+    for source, photo in photos:
+        if photo:
+            catalogue.add_photo(source, photo, paired[source])
         else:
-            (file.records if file else alone).append(record)
-
-    catalogue = _Catalogue(project, [file.source for file in files if file.photo], split, findings)
-    for file in files:
-        if file.photo:
-            catalogue.add_photo(file.source, file.photo, file.records)
-    for record in alone:
+            for record in paired[source]:
+                findings.skip(record.file, f"its photo {source.name} could not be used")
+    for record in paired[None]:
         try:
             catalogue.image_of(record).records.append(record)
         except InputError as error:

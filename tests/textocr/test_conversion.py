@@ -85,3 +85,11 @@ def test_refusals_name_their_cause(tmp_path):
     with pytest.raises(InputError, match=r"a\.json: line 1"):
         convert([write(tmp_path / "bad", {"a.json": b"{"})], "coco", tmp_path / "new")
     assert not (tmp_path / "new").exists()
+
+
+def test_of_label_files_that_differ_the_one_closest_to_the_photo_is_taken(tmp_path):
+    stale, fresh = (icdar([Word(box(1, 1, 50, 20), text)]) for text in ("stale", "fresh"))
+    files = {"a-old/gt_img_1.txt": stale, "set/gt_img_1.txt": fresh, "set/img_1.jpg": photo(1)}
+    result = convert([write(tmp_path / "in", files)], "textocr", tmp_path / "out")
+    assert ["a-old" in remark["file"] for remark in result["skipped"]] == [True]
+    assert '"fresh"' in (tmp_path / "out/TextOCR_0.1_train.json").read_text()

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from textocr import photos
 from textocr.errors import InputError
-from textocr.formats import embedded, frames, names, reading, sources, writing
+from textocr.formats import embedded, frames, names, pairing, reading, sources, writing
 from textocr.formats.output import photo_path
 from textocr.formats.record import Findings, Record, distinct_captions, distinct_questions
 from textocr.formats.sources import Source
@@ -60,16 +60,11 @@ def convert(paths: list[Path], to: str, out: Path, label_format: str = "") -> di
 
 
 def _match(records: Iterable[Record], pictures: Sequence[Source], findings: Findings) -> _Images:
-    index = names.NameIndex((picture.path, picture) for picture in pictures)
-    images: _Images = defaultdict(list)
-    for record in records:
-        try:
-            picture = index.find(names.record_path(record))
-        except InputError as error:
-            findings.skip(record.file, error)
-            continue
+    paired = pairing.by_photo(records, pictures, findings)
+    images: _Images = defaultdict(list, {photo: found for photo, found in paired.items() if photo})
+    for record in paired.get(None, ()):
         key = names.given_key(record.key, names.stem(record.name))
-        images[picture or key or f"{_split(record)}/{names.bare(record.name)}"].append(record)
+        images[key or f"{_split(record)}/{names.bare(record.name)}"].append(record)
     for picture in pictures:
         if picture not in images:
             findings.skip(picture.path, "no labels came with this photo")
@@ -93,16 +88,17 @@ def _assemble(images: _Images, store: Path, findings: Findings) -> list[Record]:
                 continue
         if not (records := _fitting(records, picture, findings)):
             continue
-        record = _merge(records, findings)
+        path = image.path if isinstance(image, Source) else names.record_path(records[0])
+        record = _merge(records, path, findings)
         if isinstance(image, Source):
             record.name = image.name
         given = names.given_key(*(r.key for r in records), names.stem(record.name))
         record.key = names.free_key(given, record.name, made)
         made[record.key] = record
         if picture:
-            path = store / photo_path(record.split, record.key)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(picture.jpeg)
+            saved = store / photo_path(record.split, record.key)
+            saved.parent.mkdir(parents=True, exist_ok=True)
+            saved.write_bytes(picture.jpeg)
     return list(made.values())
 
 
@@ -124,11 +120,9 @@ def _fitting(
     return fitting
 
 
-def _merge(records: Sequence[Record], findings: Findings) -> Record:
-    first = next((record for record in records if record.words is not None), records[0])
-    for record in records:
-        if record.words not in (None, first.words):
-            findings.skip(record.file, f"{first.file} also has words for {record.name}")
+def _merge(records: Sequence[Record], path: str, findings: Findings) -> Record:
+    chosen = pairing.words_record(records, path, records[0].name, findings)
+    first = chosen or replace(records[0], words=None)
     return replace(
         first,
         questions=distinct_questions(q for record in records for q in record.questions),
