@@ -27,7 +27,9 @@ def corners(boxes: NDArray[np.number]) -> Points:
     return boxes[..., [[0, 1], [2, 1], [2, 3], [0, 3]]].astype(np.float32)
 
 
-def write(text: str, face: Typeface, rng: np.random.Generator, tracking: float | None = None) -> Lettering:
+def write(
+    text: str, face: Typeface, rng: np.random.Generator, tracking: float | None = None
+) -> Lettering:
     """Characters that the face lacks are left out. `tracking` is in ems, and else random."""
     drawn = [(c, glyph) for c in text if (glyph := face.glyph(c))]
     if not drawn:

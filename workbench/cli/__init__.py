@@ -10,6 +10,7 @@ from textocr.errors import InputError
 
 _SUBJECTS = (
     "serving",
+    "demo",
     "data",
     "auditing",
     "reading",

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from ml.synthetic import lettering
-from ml.synthetic.lettering import Lettering
 from ml.synthetic.fonts import Typeface
+from ml.synthetic.lettering import Lettering
 from textocr.formats.record import Question, Record
 from textocr.word import Legibility, Word, make_word
 
@@ -99,7 +99,9 @@ class _Front:
         written = [self._write(word) for word in text.split()]
         width, height = sum(w.ink.shape[1] + 4 for w in written), len(written[0].ink)
         cos, sin = scale * np.cos(tilt), scale * np.sin(tilt)
-        plane = np.array([[cos, -sin, x], [sin, cos, y], [0, 0, 1]]) @ _shift(-width / 2, -height / 2)
+        plane = np.array([[cos, -sin, x], [sin, cos, y], [0, 0, 1]]) @ _shift(
+            -width / 2, -height / 2
+        )
         if board:
             edge = lettering.corners(np.array([-8, -8, width + 4, height + 8]))
             corners = lettering.moved(edge, plane).astype(np.int32)

@@ -177,5 +177,8 @@ def _spoilt(truth: list[Word], fault: Fault | None) -> list[Word]:
             return others
         case Fault.LOOSE:
             x1, y1, x2, y2, x3, y3, x4, y4 = name.points
-            return [replace(name, points=(x1, y1 - 45, x2, y2 - 45, x3, y3 + 45, x4, y4 + 45)), *others]
+            return [
+                replace(name, points=(x1, y1 - 45, x2, y2 - 45, x3, y3 + 45, x4, y4 + 45)),
+                *others,
+            ]
     return truth
