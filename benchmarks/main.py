@@ -1,4 +1,7 @@
-"""`./run bench [NAME...]`: run the named benchmarks, or all, and print their figures as JSON."""
+"""`./run bench [NAME...]`: run the named benchmarks, or all, and print their figures as JSON.
+
+With several, each one's figures are under its name.
+"""
 
 import argparse
 import json
@@ -7,11 +10,13 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = (
+    "peer",
     "speed",
     "scale",
     "coverage",
     "editor",
     "kills",
+    "faults",
     "actions",
     "prelabel",
     "suspects",
@@ -31,7 +36,10 @@ if __name__ == "__main__":
 
     parser = argparse.ArgumentParser(prog="./run bench")
     parser.add_argument("names", nargs="*", choices=NAMES, help="default: all, for many hours")
-    names = parser.parse_args().names or NAMES
+    parser.add_argument("--json", action="store_true", help="on one line")
+    given = parser.parse_args()
     if not SAMPLES.is_dir():
         sys.exit(f"{SAMPLES}: not found. Set TEXTOCR_SAMPLES; docs/benchmarks.md has the layout.")
-    print(json.dumps({name: import_module(f"benchmarks.{name}").run() for name in names}, indent=2))
+    figures = {name: import_module(f"benchmarks.{name}").run() for name in given.names or NAMES}
+    shown = figures[given.names[0]] if len(figures) == 1 else figures
+    print(json.dumps(shown, indent=None if given.json else 2))
