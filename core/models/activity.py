@@ -14,6 +14,6 @@ class Activity(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["project", "-at"], name="activity_newest"),
-            models.Index(fields=["by", "-at"], name="activity_of_person"),
+            models.Index(fields=["project", "-id"], name="activity_newest"),
+            models.Index(fields=["by", "-id"], name="activity_of_person"),
         ]

@@ -1,3 +1,3 @@
-from core.urls import accounts, projects
+from core.urls import accounts, projects, webhooks
 
-urlpatterns = [*accounts.urlpatterns, *projects.urlpatterns]
+urlpatterns = [*accounts.urlpatterns, *projects.urlpatterns, *webhooks.urlpatterns]

@@ -13,12 +13,12 @@ from annotator.models import WordRow
 from annotator.packaging import Packing
 from audit.models import Review, Suspect
 from audit.reviews import review_claim
-from core.models import Member
+from core.models import Member, User
 from ml.runs.services import runs_queue
-from tests.helpers import bring, freeze, submit_one
+from tests.helpers import bring, freeze, signed_in, submit_one
 from tests.scenes import labelled, photo
 
-RANKS = ["stranger", "outsider", "colleague", "annotator", "auditor", "admin"]
+RANKS = ["stranger", "outsider", "colleague", "annotator", "auditor", "admin", "operator"]
 PROJECT, EXPORT, JOB = "projects/<project_id>/", "exports/<number>/", "api/jobs/<job_id>/"
 API, REVIEW = f"api/{PROJECT}", "api/reviews/<review_id>/"
 # The lowest rank that may use each route. The job belongs to "annotator".
@@ -68,7 +68,10 @@ ROUTES = {
         *(f"api/runs/<run_id>/{rest}" for rest in ["", "cancel/", "weights/", "file/"]),
         *(f"api/members/<member_id>/{rest}" for rest in ["", "exam/"]),
         "runs/<run_id>/",
+        *(f"{api}{PROJECT}{rest}/" for api in ["", "api/"] for rest in ["webhooks"]),
+        *(f"api/webhooks/<webhook_id>/{rest}" for rest in ["", "test/", "retry/", "deliveries/"]),
     ],
+    "operator": [],
 }
 
 
@@ -107,7 +110,9 @@ def values(cast, project):
         decided_at=Now(),
     )
     row = WordRow.objects.first()
+    cast.operator = signed_in(User.objects.create_superuser("operator"))
     return {
+        "webhook_id": project.webhooks.create(url="http://localhost/", events=[]).pk,
         "issue_id": earlier.issues.create(project=project, job_id=job, kind="other").pk,
         "suspect_id": Suspect.objects.create(project=project, job=row.job, row=row, score=1).pk,
         "figure_id": figure_add(project=project, data=photo(0)).pk,
@@ -138,7 +143,7 @@ def test_a_route_answers_its_rank_and_those_above(cast, values, lowest):
             elif rank == "stranger":
                 expected = (401,) if route.startswith("api/") else (302,)
             else:
-                expected = (404,) if rank == "outsider" else (403,)
+                expected = (404,) if rank == "outsider" and "<" in route else (403,)
             assert response.status_code in expected, (url, rank)
 
 

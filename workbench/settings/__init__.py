@@ -5,3 +5,4 @@ from workbench.settings.base import *  # noqa: F403
 from workbench.settings.logs import *  # noqa: F403
 from workbench.settings.security import *  # noqa: F403
 from workbench.settings.services import *  # noqa: F403
+from workbench.settings.webhooks import *  # noqa: F403

@@ -1,0 +1,1 @@
+"""Signed messages that tell other programs what has happened in a project."""
