@@ -1,32 +1,20 @@
 """Accounts. Nobody is given a password: each person sets their own through a one-time link."""
 
 import unicodedata
-from typing import Any
 
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
-from django.db.models import Value
+from django.db.models import QuerySet, Value
 from django.db.models.functions import Lower
 from django.db.models.lookups import Exact
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
-from django.utils.http import urlsafe_base64_encode
 
 from core.errors import NotFound
+from core.identity import links
 from core.models import User
 from textocr.errors import InputError
-
-
-class _PasswordTokens(PasswordResetTokenGenerator):
-    """A link dies when the account gains access, which whoever was shown the link may not have."""
-
-    def _make_hash_value(self, user: Any, timestamp: int) -> str:
-        projects = sorted(user.memberships.values_list("project", flat=True))
-        return f"{super()._make_hash_value(user, timestamp)}{projects}{user.is_superuser}"
-
-
-password_tokens = _PasswordTokens()
 
 
 def _setup_token() -> str | None:
@@ -55,22 +43,29 @@ def first_admin_save(*, user: User, token: str) -> None:
     user.save()
 
 
+def _normal(username: str) -> str:
+    return unicodedata.normalize("NFKC", username.strip())
+
+
+def _namesakes(username: str) -> QuerySet[User]:
+    # As the constraint compares them. `iexact` folds some letters another way.
+    return User.objects.filter(Exact(Lower("username"), Lower(Value(username))))
+
+
+def user_named(username: str) -> User | None:
+    return _namesakes(_normal(username)).first()
+
+
 def user_ensure(*, username: str) -> User:
     """The account of this name, made with no password if it is new."""
-    username = unicodedata.normalize("NFKC", username.strip())
+    username = _normal(username)
     try:
         User._meta.get_field("username").clean(username, None)
     except ValidationError as error:
         raise InputError(f"User name: {error.messages[0]}") from None
-    blank = User()
-    blank.set_unusable_password()
-    defaults = {"username": username, "password": blank.password}
-    # As the constraint compares them. `iexact` folds some letters another way.
-    namesakes = User.objects.filter(Exact(Lower("username"), Lower(Value(username))))
-    return namesakes.get_or_create(defaults=defaults)[0]
+    defaults = {"username": username, "password": make_password(None)}
+    return _namesakes(username).get_or_create(defaults=defaults)[0]
 
 
 def password_path(user: User) -> str:
-    """Works once, for three days."""
-    uid = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("set-password", args=[uid, password_tokens.make_token(user)])
+    return links.path(user, by=None)

@@ -1,23 +1,17 @@
 from typing import Any
 
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UserCreationForm
+from django.conf import settings
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
 from pydantic import BaseModel
 
-from core import access, accounts, projects
-from core.models import Project, Role, User
+from core import access, address
+from core.identity import links
+from core.models import Project, Role
 from textocr.errors import InputError
 from textocr.formats import documents
-
-
-class _AdminForm(UserCreationForm):
-    class Meta:
-        model = User
-        fields = ["username"]
 
 
 def query[Query: BaseModel](request: HttpRequest, model: type[Query]) -> Query:
@@ -36,23 +30,21 @@ def render_in_project(
     return render(request, template, {"project": project, "role": role, "may": may, **context})
 
 
-@login_not_required
-def setup(request: HttpRequest, token: str) -> HttpResponse:
-    accounts.setup_check(token)
-    form = _AdminForm(request.POST or None)
-    if form.is_valid():
-        user = form.save(commit=False)
-        accounts.first_admin_save(user=user, token=token)
-        login(request, user)
-        return redirect("projects")
-    return render(request, "core/setup.html", {"form": form})
-
-
+@never_cache
 def members(request: HttpRequest, project_id: int) -> HttpResponse:
     user = access.signed_in(request)
     project = access.project(user, Role.ADMIN, project_id)
-    rows = []
-    for member in project.members.select_related("user").order_by("user__username"):
-        path = projects.invitation_path(user=member.user, by=user)
-        rows.append((member, path and request.build_absolute_uri(path)))
-    return render_in_project(request, project, "core/members.html", rows=rows, roles=Role.choices)
+    everyone = project.members.select_related("user").order_by("user__username")
+    invited = set(links.linkable(user).filter(links.UNCLAIMED, memberships__project=project))
+    rows = [
+        (member, member.user in invited and address.link(links.path(member.user, by=user)))
+        for member in everyone
+    ]
+    return render_in_project(
+        request,
+        project,
+        "core/members.html",
+        rows=rows,
+        roles=Role.choices,
+        has_mail=settings.MAIL_IS_SET_UP,
+    )

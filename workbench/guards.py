@@ -8,16 +8,23 @@ from django.http import HttpRequest, HttpResponseBase
 type Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
-def arrival(respond: Handler) -> Handler:
-    """Take the client's address from our proxies, and let probes in under any host name."""
-
+def client_address(respond: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if settings.PROXIES:
             # Each proxy appends its peer. Whatever comes before those is the client's own claim.
             hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")[-settings.PROXIES :]
             request.META["REMOTE_ADDR"] = hops[0].strip() or request.META["REMOTE_ADDR"]
-        if request.path.lstrip("/").startswith(settings.PROBES):
-            request.META["HTTP_HOST"] = "localhost"
         return respond(request)
+
+    return middleware
+
+
+def content_policy(respond: Handler) -> Handler:
+    """On every answer, so that not even a file opened by itself can run a script."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = respond(request)
+        response["Content-Security-Policy"] = settings.CONTENT_SECURITY_POLICY
+        return response
 
     return middleware

@@ -11,6 +11,9 @@ from tests.browser.people import NO_HELP, Canvas, press
 from tests.scenes import photo
 
 expect.set_options(timeout=20_000)
+_BREACH_IS_ERROR = """addEventListener("securitypolicyviolation", (event) => {
+    throw new Error(`${event.effectiveDirective} forbids ${event.blockedURI} in ${location}`);
+})"""
 
 
 # Not for the session: while Playwright runs, Django refuses to query from this thread.
@@ -22,12 +25,14 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Each call opens another person's browser. A script error in any of them fails the test."""
+    """Each call opens another person's browser. A script error, or a breach of the content security
+    policy, in any of them fails the test."""
     contexts, errors = [], []
 
     def open_one(**options):
         contexts.append(browser.new_context(viewport={"width": 1280, "height": 800}, **options))
         contexts[-1].on("weberror", lambda event: errors.append(event.error))
+        contexts[-1].add_init_script(_BREACH_IS_ERROR)
         contexts[-1].on("dialog", lambda dialog: dialog.accept())
         return contexts[-1].new_page()
 

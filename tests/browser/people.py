@@ -62,6 +62,6 @@ class Canvas(Hands):
         self.page.evaluate("document.body.dataset.was = document.body.dataset.ready")
         self.keys(key)
         self.page.wait_for_function(
-            "document.body.dataset.was !== (document.body.dataset.ready ?? 0)"
+            "() => document.body.dataset.was !== (document.body.dataset.ready ?? 0)"
         )
         self.page.wait_for_load_state()

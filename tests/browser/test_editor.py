@@ -143,7 +143,7 @@ def test_a_curve_takes_clicks_along_it_and_a_height_and_a_polygon_any(editor):
 
 def crop_rows(editor):
     """The live crop's size, and the brightness of its top and bottom rows."""
-    editor.page.wait_for_function("document.querySelector('#crop').width")
+    editor.page.wait_for_function("() => document.querySelector('#crop').width")
     editor.screen(0, 0)
     return editor.page.eval_on_selector(
         "#crop",

@@ -23,8 +23,14 @@ PROJECT, EXPORT, JOB = "projects/<project_id>/", "exports/<number>/", "api/jobs/
 API, REVIEW = f"api/{PROJECT}", "api/reviews/<review_id>/"
 # The lowest rank that may use each route. The job belongs to "annotator".
 ROUTES = {
-    "stranger": ["setup/<token>/", "sign-in/", "password/<uidb64>/<token>/"],
-    "outsider": ["", "password/", "sign-out/", "api/projects/"],
+    "stranger": [
+        *["setup/<token>/", "password/forgotten/", "password/<uidb64>/<token>/"],
+        *(f"sign-in/{rest}" for rest in ["", "provider/", "provider/back/"]),
+    ],
+    "outsider": [
+        *["", "password/", "sign-out/", "account/", "api/projects/"],
+        *(f"api/account/{rest}" for rest in ["", "email/", "identity/"]),
+    ],
     "colleague": [
         *(PROJECT + rest for rest in ["", "guidelines/", "scorecards/"]),
         *(API + rest for rest in ["next-job/", "upcoming/", "guidelines/", "scorecards.csv"]),
@@ -66,12 +72,15 @@ ROUTES = {
         *(f"api/imports/<import_id>/{rest}" for rest in ["", "files/", "start/", "discard/"]),
         *(f"api/downloads/<download_id>/{rest}" for rest in ["", "file/"]),
         *(f"api/runs/<run_id>/{rest}" for rest in ["", "cancel/", "weights/", "file/"]),
-        *(f"api/members/<member_id>/{rest}" for rest in ["", "exam/"]),
+        *(f"api/members/<member_id>/{rest}" for rest in ["", "exam/", "mail/"]),
         "runs/<run_id>/",
         *(f"{api}{PROJECT}{rest}/" for api in ["", "api/"] for rest in ["webhooks"]),
         *(f"api/webhooks/<webhook_id>/{rest}" for rest in ["", "test/", "retry/", "deliveries/"]),
     ],
-    "operator": [],
+    "operator": [
+        *["people/", "people/<user_id>/", "api/people/"],
+        *(f"api/people/<user_id>/{rest}" for rest in ["", "link/", "mail/"]),
+    ],
 }
 
 
@@ -143,7 +152,11 @@ def test_a_route_answers_its_rank_and_those_above(cast, values, lowest):
             elif rank == "stranger":
                 expected = (401,) if route.startswith("api/") else (302,)
             else:
-                expected = (404,) if rank == "outsider" and "<" in route else (403,)
+                expected = (
+                    (404,)
+                    if rank == "outsider" and "<" in route and lowest != "operator"
+                    else (403,)
+                )
             assert response.status_code in expected, (url, rank)
 
 

@@ -108,7 +108,7 @@ def test_behind_a_proxy_only_probes_are_served_without_tls_and_the_public_name(i
         assert "max-age" in page.headers["Strict-Transport-Security"]
         assert get("/sign-in/", "other.example.org", **tls).status == 400
         assert get("/sign-in/", "other.example.org").headers["Location"] == f"{URL}/sign-in/"
-        assert get("/health/nothing/", "10.1.2.3:8000").status == 404
+        assert get("/health/ready", "10.1.2.3:8000").status == 200
         assert not [p for p in installation.processes() if "worker" in p.cmdline()]
 
 

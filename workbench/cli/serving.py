@@ -3,6 +3,7 @@
 import errno
 import socket
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from http.client import HTTPConnection
 
@@ -11,49 +12,48 @@ from django.conf import settings
 from core import accounts
 from textocr.errors import InputError
 from workbench import home
-from workbench.cli.working import QUEUES
 from workbench.embedded import caddy, postgres
 from workbench.embedded.children import Children, children
 from workbench.public import bracketed
+from workbench.upkeep import upkeep
 
 _LOOPBACK = "127.0.0.1"
 _PORT_SECONDS = 5  # the web server of a killed `up` takes a moment to let go
 _START_SECONDS = 60
 
 
-def serve_everything(*, port: int, processes: int, front: caddy.Front | None) -> None:
+def serve(
+    *,
+    host: str = _LOOPBACK,
+    port: int,
+    processes: int,
+    queues: Sequence[str] = (),
+    front: caddy.Front | None = None,
+) -> None:
+    """Until Ctrl-C, restarting whatever dies."""
     if front:
         _listen(front.interface, front.url.port, "--public-url https://NAME:N").close()
         port = 0 if port == front.url.port else port
-    with suppress(KeyboardInterrupt), _listen(_LOOPBACK, port) as listener, children() as started:
+    with (
+        suppress(KeyboardInterrupt),
+        _listen(host, port) as listener,
+        children() as started,
+        upkeep(),
+    ):
         started.keep_web(listener.fileno(), processes)
         if front:
             caddy.configure(front, listener.getsockname()[1])
             _start_front(front, started)
         _announce(listener, front)
         while True:
-            _keep_database()
+            if postgres.IN_USE:
+                postgres.keep()
             started.keep_web(listener.fileno(), processes)
             if front:
                 started.keep_caddy()
-            for queue in QUEUES:
+            for queue in queues:
                 started.keep_worker(queue)
             time.sleep(1)
-
-
-def serve_web(*, host: str, port: int, processes: int) -> None:
-    with suppress(KeyboardInterrupt), _listen(host, port) as listener, children() as started:
-        started.keep_web(listener.fileno(), processes)
-        _announce(listener, None)
-        while True:
-            _keep_database()
-            started.keep_web(listener.fileno(), processes)
-            time.sleep(1)
-
-
-def _keep_database() -> None:
-    if postgres.IN_USE and not postgres.is_alive():
-        postgres.ensure_started()
 
 
 def _listen(host: str, port: int, option: str = "--port N") -> socket.socket:
@@ -89,7 +89,9 @@ def _announce(listener: socket.socket, front: caddy.Front | None) -> None:
     host, port = listener.getsockname()[:2]
     _await_answer({"0.0.0.0": _LOOPBACK, "::": "::1"}.get(host, host), port)
     plain = f"http://{bracketed(host)}:{port}"
-    home.ADDRESS.write_text(address := settings.PUBLIC_URL or plain)
+    address = settings.PUBLIC_URL or plain
+    with suppress(OSError):  # a full disk must not keep the site down
+        home.ADDRESS.write_text(address)
     lines = [f"TextOCR Workbench is running at {address}/", f"Its data is in {home.HOME}"]
     if setup := accounts.setup_path():
         lines.append(f"Create the first admin (this link works once): {address}{setup}")

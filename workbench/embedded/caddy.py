@@ -16,6 +16,11 @@ from workbench.public import PublicUrl, bracketed, is_loopback
 FOLDER = home.HOME / "caddy"
 CONFIGURATION = FOLDER / "caddy.json"
 ROOT_CERTIFICATE = FOLDER / "pki" / "authorities" / "local" / "root.crt"
+# A request's path, or that of the page that it came from, may be a one-time link.
+_LOG_FORMAT = {
+    "format": "filter",
+    "fields": {name: {"filter": "delete"} for name in ("request>uri", "request>headers")},
+}
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,7 @@ def configuration(front: Front, web_port: int) -> dict[str, Any]:
     return {
         "admin": {"disabled": True, "config": {"persist": False}},
         "storage": {"module": "file_system", "root": str(FOLDER)},
-        "logging": {"logs": {"default": {"level": "ERROR"}}},
+        "logging": {"logs": {"default": {"level": "ERROR", "encoder": _LOG_FORMAT}}},
         "apps": {
             "pki": {
                 "certificate_authorities": {

@@ -1,4 +1,4 @@
-"""Signing in, and what guards each request."""
+"""The public URL, and what guards each request."""
 
 import hashlib
 import os
@@ -6,6 +6,7 @@ import os
 from textocr.errors import InputError
 from workbench import home
 from workbench.public import PublicUrl, bracketed
+from workbench.settings import services
 
 
 def _number(name: str, default: int) -> int:
@@ -30,7 +31,6 @@ DEFAULT_ADDRESS = f"http://127.0.0.1:{home.DEFAULT_PORT}"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", *([bracketed(_public.host)] if _public else [])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if _public else []
 PROXIES = _number("TEXTOCR_PROXIES", 1 if _public else 0)
-PROBES = ("health", "metrics")  # a cluster asks for these by the machine's address, without TLS
 
 # Browsers share cookies among the ports of a host, so two workbenches need different names.
 SESSION_COOKIE_NAME = f"textocr-{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
@@ -39,13 +39,21 @@ if _public and _public.is_secure:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = _public.authority
-    SECURE_REDIRECT_EXEMPT = [f"^{probe}" for probe in PROBES]
     # Browsers' preload lists are hard to leave, and take a site only if this is a year or more.
     SECURE_HSTS_SECONDS = _number("TEXTOCR_HSTS_SECONDS", 30 * 24 * 3600)
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
+_files = " ".join(["'self'", *services.FILE_ORIGINS])
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
+    f"img-src {_files} data:; connect-src {_files}; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
 MIDDLEWARE = [
-    "workbench.guards.arrival",
+    "workbench.operations.middleware.observe",
+    "workbench.guards.client_address",
+    "workbench.guards.content_policy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -55,11 +63,3 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
-
-AUTH_USER_MODEL = "core.User"
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword")
-]
-LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
-LOGIN_REDIRECT_URL = "projects"

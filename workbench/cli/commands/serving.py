@@ -54,9 +54,10 @@ def up(
     """
     front = _front(_adopt(public_url), tls, certificate, key)
     with opened():
-        from workbench.cli.serving import serve_everything
+        from workbench.cli.serving import serve
+        from workbench.cli.working import QUEUES
 
-        serve_everything(port=port, processes=processes, front=front)
+        serve(port=port, processes=processes, queues=QUEUES, front=front)
 
 
 @app.command()
@@ -71,9 +72,9 @@ def web(
     if not (url or is_loopback(host)):
         raise InputError(f"To listen at {host}, set {_VARIABLE} to your TLS proxy's https:// URL.")
     with opened():
-        from workbench.cli.serving import serve_web
+        from workbench.cli.serving import serve
 
-        serve_web(host=host, port=port, processes=processes)
+        serve(host=host, port=port, processes=processes)
 
 
 def _adopt(public_url: str) -> PublicUrl | None:
