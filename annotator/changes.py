@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from annotator import words
 from annotator.models import Export, ExportItem
+from core.errors import NotFound
 from textocr.word import Word
 
 
@@ -16,6 +18,20 @@ class ImageChange:
     name: str
     kind: str  # added, removed or edited
     words: list[tuple[Word | None, Word | None]]  # before and after, for an edited image
+
+
+def exports_comparable(export: Export) -> QuerySet[Export]:
+    frozen = Export.objects.filter(project=export.project_id, counts__isnull=False)
+    return frozen.exclude(pk=export.pk).order_by("number")
+
+
+def export_compared(export: Export, number: int | None) -> Export:
+    """The version of this number, or else the one before."""
+    others = exports_comparable(export)
+    wanted = others.filter(number=number) if number else others.filter(number__lt=export.number)
+    if export.counts is None or not (old := wanted.last()):
+        raise NotFound("There is no such version to compare this one with.")
+    return old
 
 
 def export_changes(

@@ -16,7 +16,7 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from annotator.models import Figure, Guidelines
-from core import compiled
+from core import activity, compiled
 from core.errors import Conflict, NotFound
 from core.models import Project, User
 from core.projects import project_lock
@@ -44,6 +44,11 @@ def _newest(project_id: int) -> QuerySet[Guidelines, int]:
     return stored.order_by("-version").values_list("version", flat=True)
 
 
+def guidelines_published(project: Project) -> QuerySet[Guidelines]:
+    """Newest first, without the one that is built in."""
+    return project.guidelines.select_related("author").defer("text").order_by("-version")
+
+
 def guidelines_version(project_id: int) -> int:
     return _newest(project_id) or 1
 
@@ -63,14 +68,17 @@ def guidelines_publish(*, project: Project, text: str, base: int, by: User) -> G
     for token in (child for block in _MARKDOWN.parse(text) for child in block.children or ()):
         if token.type == "image" and not _figure_exists(project, str(token.attrs["src"])):
             raise InputError(f"{token.attrs['src']} is not a figure of this project. Add it first.")
+    activity.record(by, f"Published version {base + 1} of the guidelines", project_id=project.pk)
     return project.guidelines.create(version=base + 1, text=text, author=by)
 
 
-def figure_add(*, project: Project, data: bytes) -> Figure:
+def figure_add(*, project: Project, data: bytes, by: User | None = None) -> Figure:
     jpeg = photos.reduced(photos.prepare(data).jpeg, _FIGURE_SIDE)
-    figure = project.figures.create()
-    figure.file = default_storage.save(f"figures/{figure.pk}.jpg", ContentFile(jpeg))
-    figure.save()
+    with transaction.atomic():
+        figure = project.figures.create()
+        figure.file = default_storage.save(f"figures/{figure.pk}.jpg", ContentFile(jpeg))
+        figure.save()
+        activity.record(by, "Added a figure for the guidelines", project_id=project.pk)
     return figure
 
 

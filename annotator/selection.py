@@ -1,21 +1,22 @@
 """Choose some of a project's images, and act on them all."""
 
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from django.db import transaction
 from django.db.models import F, Func, Max, Q, QuerySet, Value
 from django.db.models.functions import Cast
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
 from annotator import tallies
 from annotator.history import jobs_move, locked_ids
 from annotator.jobs import jobs_withdraw
 from annotator.models import Image, Job
-from core import access
-from core.api import Text
+from core import access, activity
+from core.api import Blank, Id, Text
 from core.models import Project, User
 from textocr.errors import InputError
+from textocr.wording import counted
 
 State = Job.State
 
@@ -23,13 +24,13 @@ State = Job.State
 class Selection(BaseModel):
     """Blank filters match everything but removed images. `ids` narrows it to those jobs."""
 
-    state: Annotated[State | None, BeforeValidator(lambda value: value or None)] = None
+    state: Blank[State] = None
     split: Literal["", "train", "val", "test", "none"] = ""
     annotator: Text = ""
     tag: Text = ""
     batch: Text = ""
     gold: Literal["", "exam", "hidden"] = ""
-    ids: list[int] | None = Field(None, max_length=10_000)
+    ids: list[Id] | None = Field(None, max_length=10_000)
 
     def jobs(self, project: Project) -> QuerySet[Job]:
         wanted: dict[str, Any] = {
@@ -48,6 +49,13 @@ class Selection(BaseModel):
         if self.ids is not None:
             jobs = jobs.filter(pk__in=self.ids)
         return jobs if self.state else jobs.exclude(state=State.REMOVED)
+
+
+def action_record(project: Project, by: User, deed: str, changed: int, to: str) -> None:
+    """`deed` may name `{images}` and `{to}`."""
+    if changed:
+        text = deed.format(images=counted(changed, "image"), to=to.strip())
+        activity.record(by, text, project_id=project.pk)
 
 
 def jobs_assign(jobs: QuerySet[Job], project: Project, username: str, by: User) -> int:

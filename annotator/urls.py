@@ -3,16 +3,30 @@ from django.urls import include, path
 from annotator.endpoints import data, exports, guidelines, imports, jobs
 from annotator.pages import data as data_pages
 from annotator.pages import work as pages
+from core.api import either
 
 _export = "exports/<int:number>/"
 _project_api = [
-    path("guidelines/", guidelines.guidelines_detail, name="api-guidelines"),
+    path(
+        "guidelines/",
+        either(guidelines.guidelines_detail, guidelines.guidelines_publish),
+        name="api-guidelines",
+    ),
+    path("guidelines/versions/", guidelines.guidelines_versions),
     path("figures/", guidelines.figure_add, name="api-figures"),
-    path("bulk/", data.bulk, name="api-bulk"),
+    path("images/", data.image_list),
+    path("images/filters/", data.image_filters),
+    path("bulk/", data.images_change, name="api-bulk"),
     path("statistics/", data.project_statistics),
-    path("imports/", imports.import_create, name="api-imports"),
+    path("imports/", either(imports.import_list, imports.import_create), name="api-imports"),
     path(_export, exports.export_detail),
-    path(f"{_export}downloads/", exports.download_request, name="api-downloads"),
+    path(f"{_export}statistics/", exports.export_statistics),
+    path(f"{_export}changes/", exports.export_changes),
+    path(
+        f"{_export}downloads/",
+        either(exports.download_list, exports.download_request),
+        name="api-downloads",
+    ),
 ]
 _job_api = [
     path("edits/", jobs.job_edit),
@@ -20,6 +34,7 @@ _job_api = [
     path("lease/", jobs.job_renew),
     path("submit/", jobs.job_submit),
     path("skip/", jobs.job_skip),
+    path("history/", data.job_history),
     path("photo/", jobs.job_photo, name="api-photo"),
     path("preview/", jobs.job_preview, name="api-preview"),
     path("thumbnail/", jobs.job_thumbnail, name="api-thumbnail"),

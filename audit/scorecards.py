@@ -23,6 +23,14 @@ _RECENT = timedelta(days=7)
 _AUDITED = Q(first=True, outcome__in=(Outcome.ACCEPTED, Outcome.RETURNED))
 _HIDDEN_GOLD = Q(outcome=Outcome.GRADED, passed__isnull=False)
 _DRAWN = Q(written=False)
+_SHARES = "words_per_hour", "first_pass", "gold_f", "peer_f"
+_COUNTS = {
+    "images": "images",
+    "words": "word_count",
+    "texts": "texts",
+    "audited": "audited",
+    "gold_images": "gold",
+}
 
 
 def agreement_sums(name: str, which: Q) -> dict[str, Sum]:
@@ -66,6 +74,14 @@ class Figures:
     @property
     def peer_f(self) -> float | None:
         return self._f("peer")
+
+    def shown(self) -> dict[str, float | None]:
+        """By the names that the API and the spreadsheet give them."""
+        return {
+            **{name: self.sums[key] for name, key in _COUNTS.items()},
+            "active_hours": self.sums["active"] / 3600,
+            **{name: getattr(self, name) for name in _SHARES},
+        }
 
     def _f(self, name: str) -> float | None:
         counts = Agreement(*(self.sums[f"{name}_{part}"] for part in Agreement._fields))
@@ -136,21 +152,12 @@ def mondays() -> list[date]:
 
 def scorecards_write(cards: list[Scorecard], out: IO[str]) -> None:
     """A row for each person in all, and then one for each of their weeks."""
-    shares = "words_per_hour", "first_pass", "gold_f", "peer_f"
-    counts = {
-        "images": "images",
-        "words": "word_count",
-        "texts": "texts",
-        "audited": "audited",
-        "gold_images": "gold",
-    }
     whole = "audit_chance", "planted", "swallowed"
     table = csv.writer(out)
-    table.writerow(["annotator", "week", *counts, "active_hours", *shares, *whole, *Fault])
+    table.writerow(["annotator", "week", *Figures().shown(), *whole, *Fault])
     for card in cards:
         for week, figures in [("all", card), *sorted(card.weeks.items())]:
-            row: list[Any] = [figures.sums[key] for key in counts.values()]
-            row += [figures.sums["active"] / 3600, *(getattr(figures, name) for name in shares)]
+            row = list(figures.shown().values())
             if figures is card:
                 row += [*(getattr(card, name) for name in whole), *(card.faults[f] for f in Fault)]
             numbers = (value if value is None else round(value, 4) for value in row)

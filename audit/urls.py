@@ -1,27 +1,33 @@
 from django.urls import include, path
 
-from audit.endpoints import control, reviews, words
+from audit.endpoints import control, reviews, scorecards, words
 from audit.pages import reviews as review_pages
-from audit.pages import scorecards
+from audit.pages import scorecards as scorecard_pages
 from audit.pages import words as word_pages
+from core.api import either
 
 _project_pages = [
     path("words/", word_pages.grid, name="words"),
     path("consensus/", review_pages.consensus, name="consensus"),
-    path("scorecards/", scorecards.scorecards, name="scorecards"),
-    path("scorecards/<int:user_id>/", scorecards.scorecard, name="scorecard"),
+    path("scorecards/", scorecard_pages.scorecards, name="scorecards"),
+    path("scorecards/<int:user_id>/", scorecard_pages.scorecard, name="scorecard"),
 ]
 _project_api = [
-    path("next-review/", reviews.next_review, name="api-next-review"),
-    path("policy/", control.policy, name="api-policy"),
-    path("audit-bulk/", control.bulk, name="api-audit-bulk"),
-    path("scorecards.csv", control.scorecards_csv, name="api-scorecards"),
+    path("next-review/", reviews.review_next, name="api-next-review"),
+    path("policy/", either(control.policy_detail, control.policy_set), name="api-policy"),
+    path("audit-bulk/", control.images_control, name="api-audit-bulk"),
+    path("words/", words.word_list),
+    path("suspects/", words.suspect_list),
+    path("scorecards/", scorecards.scorecard_list),
+    path("scorecards.csv", scorecards.scorecards_csv, name="api-scorecards"),
+    path("consensus/", scorecards.opinion_list),
+    path("progress/", scorecards.project_progress),
 ]
 _review_api = [
     path("", reviews.review_detail),
     path("lease/", reviews.review_renew),
     path("edits/", reviews.review_edit),
-    path("issues/<uuid:issue_id>/", reviews.issue_set),
+    path("issues/<uuid:issue_id>/", either(reviews.issue_set, reviews.issue_remove)),
     path("decision/", reviews.review_decide),
 ]
 _suspect_api = [

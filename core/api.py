@@ -15,7 +15,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponseBase, QueryDict
-from pydantic import BaseModel, Field, PlainValidator, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, Field, PlainValidator, WithJsonSchema
 from pydantic_core import PydanticCustomError
 from rest_framework.decorators import api_view, parser_classes
 from rest_framework.parsers import MultiPartParser
@@ -25,6 +25,7 @@ from rest_framework.response import Response
 from core.errors import NotFound
 from core.models import Role
 from core.protocol import Parser
+from textocr.errors import InputError
 from textocr.formats import documents
 from textocr.formats.documents import Text as Text
 
@@ -43,6 +44,8 @@ Stored = Annotated[HttpResponseBase, "application/octet-stream"]
 ID_LIMIT = 2**63
 Id = Annotated[int, Field(ge=0, lt=ID_LIMIT)]
 Number = Annotated[int, Field(ge=0, lt=2**31)]  # of a revision or a version
+# A form cannot send null, so "" stands for it.
+type Blank[Value] = Annotated[Value | None, BeforeValidator(lambda it: None if it == "" else it)]
 
 
 def _uploaded(part: object) -> UploadedFile:
@@ -79,6 +82,8 @@ class Operation:
 
 def _read(request: Request, source: str, model: type[BaseModel]) -> BaseModel:
     """An unknown key is refused: a misspelt one would silently mean its default."""
+    if "Transfer-Encoding" in request.headers:
+        raise InputError("Send the body with a Content-Length, not in chunks.")  # WSGI drops it
     given = request.query_params if source == "query" else request.data
     if isinstance(given, QueryDict):
         lists = {name for name, field in model.model_fields.items() if _is_list(field.annotation)}
@@ -136,7 +141,3 @@ def _view(operations: dict[str, Operation]) -> View:
 
     view.operations = operations  # type: ignore[attr-defined]
     return view
-
-
-def body[Model: BaseModel](request: Request, model: type[Model]) -> Model:
-    return documents.check(model, request.data or {}, exact=True)

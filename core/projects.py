@@ -1,20 +1,27 @@
 """Projects and their members."""
 
-from django.db import transaction
+from collections.abc import Mapping
 
-from core import access, accounts
+from django.db import transaction
+from django.db.models import Model
+
+from core import access, accounts, activity
 from core.errors import Conflict, Forbidden
 from core.models import Member, Project, Role, User
 from core.signals import member_removed
 from textocr.errors import InputError
 
 
-def project_ensure(*, name: str) -> tuple[Project, bool]:
+@transaction.atomic
+def project_ensure(*, name: str, by: User | None = None) -> tuple[Project, bool]:
     """The project of this name, and whether it is new."""
     name = name.strip()
     if not 0 < len(name) <= 100 or not name.isprintable():
         raise InputError("A project's name must be 1 to 100 printable characters.")
-    return Project.objects.get_or_create(name=name)
+    project, created = Project.objects.get_or_create(name=name)
+    if created:
+        activity.record(by, "Created the project", project_id=project.pk)
+    return project, created
 
 
 def project_named(name: str) -> Project:
@@ -28,7 +35,7 @@ def project_named(name: str) -> Project:
 def project_create(*, name: str, by: User) -> Project:
     if not by.is_superuser:
         raise Forbidden("Only a site admin can create a project.")
-    project, created = project_ensure(name=name)
+    project, created = project_ensure(name=name, by=by)
     if not created:
         raise Conflict("name_taken", f"There is already a project called {project.name}.")
     Member.objects.create(project=project, user=by, role=Role.ADMIN)
@@ -45,6 +52,8 @@ def member_set(*, project: Project, username: str, role: Role, by: User) -> Memb
     project_lock(project.pk)
     user = accounts.user_ensure(username=username)
     _refuse_own_change(user, by)
+    if not project.members.filter(user=user, role=role).exists():
+        activity.record(by, f"Made {user.username} an {role}", project_id=project.pk)
     return Member.objects.update_or_create(project=project, user=user, defaults={"role": role})[0]
 
 
@@ -54,7 +63,21 @@ def member_remove(*, member: Member, by: User) -> None:
     project_lock(member.project_id)
     _refuse_own_change(member.user, by)
     member.delete()
+    activity.record(by, f"Removed {member.user.username}", project_id=member.project_id)
     member_removed.send(Member, project_id=member.project_id, user_id=member.user_id)
+
+
+@transaction.atomic
+def settings_save(row: Model, fields: Mapping[str, object], *, title: str, by: User) -> None:
+    """Set these fields of a row whose key is its project, and record which have changed."""
+    changes = []
+    for name, value in fields.items():
+        if (old := getattr(row, name)) != value:
+            changes.append(f"{name.replace('_', ' ')} from {old} to {value}".lower())
+            setattr(row, name, value)
+    if changes:
+        row.save()
+        activity.record(by, f"Changed {title}: {', '.join(changes)}", project_id=row.pk)
 
 
 def _refuse_own_change(user: User, by: User) -> None:

@@ -9,7 +9,9 @@ from rest_framework import authentication, exceptions, negotiation, parsers, ren
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core import tokens
 from core.errors import Conflict
+from core.models import User
 from textocr.errors import InputError
 from textocr.formats import documents
 
@@ -49,10 +51,19 @@ class Negotiation(negotiation.DefaultContentNegotiation):
         return only, only.media_type
 
 
-class SessionAuthentication(authentication.SessionAuthentication):
+class TokenAuthentication(authentication.BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, bool] | None:
+        """Another scheme is left alone: a proxy in front may ask for a password of its own."""
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            return None
+        if not (user := tokens.token_user(secret.strip())):
+            raise exceptions.AuthenticationFailed("This token is unknown, revoked or expired.")
+        return user, True
+
     def authenticate_header(self, request: Request) -> str:
-        """Makes an expired sign-in a 401, which the editor must tell from a refusal."""
-        return "Session"
+        """Also makes an expired sign-in a 401, which the editor must tell from a refusal."""
+        return "Bearer"
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -1,66 +1,85 @@
+from django.db import transaction
 from django.urls import reverse
-from pydantic import BaseModel
-from rest_framework.decorators import api_view, parser_classes
-from rest_framework.parsers import MultiPartParser
+from pydantic import BaseModel, Field
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from annotator.importing import uploads
 from annotator.importing.storing import Options
 from annotator.models import Import
-from core import access, background
-from core.api import body
-from core.models import Role
+from core import access, activity, background, paging
+from core.api import Answer, Body, File, Form, Query, Text, endpoint
+from core.models import Role, User
+from core.paging import Paging
+from textocr.api.common import Page
+from textocr.api.data import ImportInfo
 from textocr.errors import InputError
+from textocr.wording import counted
+
+
+class Files(BaseModel):
+    file: list[File]
+    name: list[Text] = Field([], description="A path for each file: its own name has no folders.")
 
 
 class Start(BaseModel):
-    preview: bool = False
+    preview: bool = Field(False, description="Only say what would be imported.")
 
 
-def _get(request: Request, import_id: int) -> Import:
-    return access.fetch(access.signed_in(request), Role.ADMIN, Import.objects.all(), pk=import_id)
+def _get(user: User, import_id: int) -> Import:
+    return access.fetch(user, Role.ADMIN, Import.objects.all(), pk=import_id)
 
 
-def _describe(task: Import) -> dict[str, object]:
+def describe_import(task: Import) -> Answer[ImportInfo]:
     url = reverse("imports", args=[task.project_id])
     return {**background.describe(task), "url": url, "preview": task.preview, "result": task.result}
 
 
-@api_view(["POST"])
-def import_create(request: Request, project_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("GET", Role.ADMIN)
+def import_list(
+    request: Request, user: User, project_id: int, query: Query[Paging]
+) -> Answer[Page[ImportInfo]]:
+    """A project's imports, newest first."""
+    tasks = Import.objects.filter(project=access.project(user, Role.ADMIN, project_id))
+    return paging.by_id(request, query(), tasks, describe_import, "-pk")
+
+
+@endpoint("POST", Role.ADMIN, status=201)
+def import_create(user: User, project_id: int, body: Body[Options]) -> Answer[ImportInfo]:
+    """Begin an import. Add its files, and then start it."""
     project = access.project(user, Role.ADMIN, project_id)
-    task = uploads.import_create(project=project, options=body(request, Options), by=user)
-    return Response(_describe(task), 201)
+    return describe_import(uploads.import_create(project=project, options=body(), by=user))
 
 
-@api_view(["GET"])
-def import_detail(request: Request, import_id: int) -> Response:
-    return Response(_describe(_get(request, import_id)))
+@endpoint("GET", Role.ADMIN)
+def import_detail(user: User, import_id: int) -> Answer[ImportInfo]:
+    """How far an import has got, and then its result."""
+    return describe_import(_get(user, import_id))
 
 
-@api_view(["POST"])
-@parser_classes([MultiPartParser])
-def import_add_files(request: Request, import_id: int) -> Response:
-    """`file` parts, and optionally a `name` for each: a part's own file name loses its folders."""
-    task = _get(request, import_id)
-    files = request.FILES.getlist("file")
-    names = request.POST.getlist("name") or [file.name for file in files]
-    if not files or len(names) != len(files):
-        raise InputError("Send one or more `file` parts, with either no `name` or one for each.")
-    uploads.import_add_files(task=task, files=zip(names, files, strict=True))
-    return Response(status=204)
+@endpoint("POST", Role.ADMIN)
+def import_add_files(user: User, import_id: int, form: Form[Files]) -> None:
+    """Upload photos, labels or zips to an import that has not started, up to 100 at a time."""
+    task, sent = _get(user, import_id), form()
+    names = sent.name or [file.name for file in sent.file]
+    if len(names) != len(sent.file):
+        raise InputError("Send either no `name`, or one for each `file`.")
+    uploads.import_add_files(task=task, files=zip(names, sent.file, strict=True))
 
 
-@api_view(["POST"])
-def import_start(request: Request, import_id: int) -> Response:
-    task = _get(request, import_id)
-    uploads.import_start(task=task, preview=body(request, Start).preview)
-    return Response(_describe(task), 202)
+@endpoint("POST", Role.ADMIN, status=202)
+@transaction.atomic
+def import_start(user: User, import_id: int, body: Body[Start]) -> Answer[ImportInfo]:
+    """Start an import, or go on from its preview."""
+    task = _get(user, import_id)
+    uploads.import_start(task=task, preview=body().preview)
+    if not task.preview:
+        files = counted(task.uploads.count(), "file")
+        deed = f"Started an import of {files}, with labels as {task.options['labels_as']}"
+        activity.record(user, deed, project_id=task.project_id)
+    return describe_import(task)
 
 
-@api_view(["POST"])
-def import_discard(request: Request, import_id: int) -> Response:
-    uploads.import_discard(task=_get(request, import_id))
-    return Response(status=204)
+@endpoint("POST", Role.ADMIN)
+def import_discard(user: User, import_id: int) -> None:
+    """Drop an import that has not started, or was only previewed."""
+    uploads.import_discard(task=_get(user, import_id))

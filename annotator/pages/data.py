@@ -3,19 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import F, Func, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
 
-from annotator import jobs, tallies
-from annotator.changes import export_changes
+from annotator import jobs, listing, tallies
+from annotator.changes import export_changes, export_compared, exports_comparable
 from annotator.exports import export_get
-from annotator.models import Export, Job, Transition
 from annotator.selection import Selection
 from core import access
-from core.errors import NotFound
 from core.models import Project, Role
 from core.pages import query, render_in_project
+from core.paging import rows_after
 from textocr import statistics
 from textocr.splits import SPLITS
 
@@ -51,41 +49,29 @@ class _Comparison(BaseModel):
 def images(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project(access.signed_in(request), Role.AUDITOR, project_id)
     chosen = query(request, _Grid)
-    matching = chosen.jobs(project)
-    later = matching.filter(image__gt=chosen.after).select_related("image", "assignee")
-    if chosen.state == Job.State.SKIPPED:
-        last = Transition.objects.filter(job=OuterRef("pk")).order_by("-pk")
-        later = later.annotate(reason=Subquery(last.values("note")[:1]))
-    page = list(later.order_by("image")[: _PER_PAGE + 1])
-    tags = project.images.exclude(tags=[]).annotate(tag=Func(F("tags"), function="unnest"))
+    matching = listing.jobs_listed(project, chosen)
+    page, more = rows_after(matching, chosen.after, _PER_PAGE, "image_id")
     return render_in_project(
         request,
         project,
         "annotator/images.html",
         chosen=chosen,
-        page=page[:_PER_PAGE],
-        more=page[-2].image_id if len(page) > _PER_PAGE else None,
+        page=page,
+        more=more,
         total=matching.count(),
         filters=chosen.model_dump(exclude={"ids", "after"}).items(),
         splits=(*SPLITS, "none"),
         golds=("exam", "hidden"),
         states=jobs.State.values,
         members=project.members.order_by("user__username").values_list("user__username", flat=True),
-        tags=sorted(tags.values_list("tag", flat=True).distinct()),
-        batches=project.batches.order_by("-pk").values_list("name", flat=True)[:200],
+        **listing.filters_of(project),
     )
 
 
 def changes(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     export = export_get(access.signed_in(request), project_id, number)
     wanted = query(request, _Comparison)
-    frozen = Export.objects.filter(project=project_id, counts__isnull=False)
-    others = frozen.exclude(pk=export.pk).order_by("number")
-    old = (
-        others.filter(number=wanted.old) if wanted.old else others.filter(number__lt=number)
-    ).last()
-    if old is None or export.counts is None:
-        raise NotFound
+    old = export_compared(export, wanted.old)
     counts, listed = export_changes(old, export, wanted.after, _PER_PAGE)
     following = wanted.after + _PER_PAGE
     return render_in_project(
@@ -94,7 +80,7 @@ def changes(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "annotator/changes.html",
         export=export,
         old=old,
-        others=others.values_list("number", flat=True),
+        others=exports_comparable(export).values_list("number", flat=True),
         counts=counts,
         changes=listed,
         more=following if following < sum(counts.values()) else None,

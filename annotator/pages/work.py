@@ -3,8 +3,9 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
 
-from annotator.guidelines import guidelines_html, guidelines_of
-from annotator.models import Import, Job, Transition
+from annotator.guidelines import guidelines_html, guidelines_of, guidelines_published
+from annotator.listing import history_of
+from annotator.models import Import, Job
 from core import access
 from core.models import Role
 from core.pages import query, render_in_project
@@ -18,10 +19,7 @@ class _Version(BaseModel):
 def guidelines(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project(access.signed_in(request), Role.ANNOTATOR, project_id)
     shown = guidelines_of(project.pk, query(request, _Version).version)
-    versions = [
-        *project.guidelines.select_related("author").defer("text").order_by("-version"),
-        guidelines_of(project.pk, 1),
-    ]
+    versions = [*guidelines_published(project), guidelines_of(project.pk, 1)]
     return render_in_project(
         request,
         project,
@@ -55,15 +53,15 @@ def render_writing(
 def history(request: HttpRequest, job_id: int) -> HttpResponse:
     rows = Job.objects.select_related("image")
     job = access.fetch(access.signed_in(request), Role.AUDITOR, rows, pk=job_id)
-    transitions = Transition.objects.filter(job__image=job.image_id).order_by("pk")
+    transitions, questions, captions = history_of(job)
     return render_in_project(
         request,
         job.project,
         "annotator/history.html",
         job=job,
-        questions=job.image.questions.filter(withdrawn=False).order_by("pk"),
-        captions=job.image.captions.filter(withdrawn=False).order_by("pk"),
-        transitions=transitions.select_related("job", "by", "holder"),
+        questions=questions,
+        captions=captions,
+        transitions=transitions,
     )
 
 

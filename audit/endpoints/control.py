@@ -1,26 +1,31 @@
 """What an admin sets: the policy, gold images, exams, and actions on many images."""
 
-import io
 from typing import Annotated, Literal
 
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
+from django.db import transaction
 from pydantic import BaseModel, Field
-from rest_framework.decorators import api_view
-from rest_framework.request import Request
-from rest_framework.response import Response
 
-from annotator.selection import Selection
-from audit import consensus, exams, gold, reviews, scorecards
+from annotator.selection import Selection, action_record
+from audit import consensus, exams, gold, reviews
 from audit.models import Exam, Policy
-from core import access
-from core.api import Text, body
-from core.models import Member, Role
+from core import access, activity, projects
+from core.api import Answer, Body, Text, endpoint
+from core.models import Member, Role, User
+from textocr.api.audit import PolicyInfo
+from textocr.api.common import Changed
 
-type Share = Annotated[float, Field(ge=0, le=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+_DEEDS = {
+    "reopen": "Reopened {images}: {to}",
+    "opinion": "Asked for a second opinion on {images}",
+    "exam": "Made {images} gold for the exam",
+    "hidden": "Made {images} hidden gold",
+    "not-gold": "Stopped using {images} as gold",
+}
 
 
-class PolicyBody(BaseModel, from_attributes=True):
+class NewPolicy(BaseModel):
     # Never 0: the estimate of the faults left rests on the images that are drawn.
     audit_rate: float = Field(ge=0.01, le=1)
     gold_rate: float = Field(ge=0, le=0.5)
@@ -31,28 +36,40 @@ class PolicyBody(BaseModel, from_attributes=True):
     answers: int = Field(ge=1, le=20)
 
 
-class BulkAction(Selection):
+class AuditAction(Selection):
     action: Literal["reopen", "opinion", "exam", "hidden", "not-gold"]
-    to: Text = Field("", max_length=2000)  # on reopening, what should change
+    to: Text = Field("", max_length=2000, description="On reopening, what should change.")
 
 
 class ExamChange(BaseModel):
     state: Literal["sitting", "waived"]
 
 
-@api_view(["GET", "PUT"])
-def policy(request: Request, project_id: int) -> Response:
-    access.project(access.signed_in(request), Role.ADMIN, project_id)
-    if request.method == "PUT":
-        Policy(project_id=project_id, **dict(body(request, PolicyBody))).save()
-    return Response(dict(PolicyBody.model_validate(Policy.of(project_id))))
+def _describe(policy: Policy) -> Answer[PolicyInfo]:
+    return {name: getattr(policy, name) for name in NewPolicy.model_fields}
 
 
-@api_view(["POST"])
-def bulk(request: Request, project_id: int) -> Response:
-    user = access.signed_in(request)
-    project = access.project(user, Role.ADMIN, project_id)
-    wanted = body(request, BulkAction)
+@endpoint("GET", Role.ADMIN)
+def policy_detail(user: User, project_id: int) -> Answer[PolicyInfo]:
+    """A project's quality control."""
+    access.project(user, Role.ADMIN, project_id)
+    return _describe(Policy.of(project_id))
+
+
+@endpoint("PUT", Role.ADMIN)
+def policy_set(user: User, project_id: int, body: Body[NewPolicy]) -> Answer[PolicyInfo]:
+    """Set a project's quality control."""
+    access.project(user, Role.ADMIN, project_id)
+    policy = Policy.of(project_id)
+    projects.settings_save(policy, dict(body()), title="quality control", by=user)
+    return _describe(policy)
+
+
+@endpoint("POST", Role.ADMIN)
+@transaction.atomic
+def images_control(user: User, project_id: int, body: Body[AuditAction]) -> Answer[Changed]:
+    """Reopen the images that match, ask for second opinions, or set their use as gold."""
+    project, wanted = access.project(user, Role.ADMIN, project_id), body()
     chosen = wanted.jobs(project)
     match wanted.action:
         case "reopen":
@@ -65,24 +82,17 @@ def bulk(request: Request, project_id: int) -> Response:
             changed = gold.gold_set(chosen, project_id, wanted.action)
         case "not-gold":
             changed = gold.gold_set(chosen, project_id, "")
-    return Response({"changed": changed})
+    action_record(project, user, _DEEDS[wanted.action], changed, wanted.to)
+    return {"changed": changed}
 
 
-@api_view(["POST"])
-def exam_set(request: Request, member_id: int) -> Response:
-    member = access.fetch(access.signed_in(request), Role.ADMIN, Member.objects.all(), pk=member_id)
-    exams.exam_set(member=member, state=Exam.State(body(request, ExamChange).state))
-    return Response(status=204)
-
-
-@api_view(["GET"])
-def scorecards_csv(request: Request, project_id: int) -> HttpResponse:
-    user = access.signed_in(request)
-    project = access.project(user, Role.ANNOTATOR, project_id)
-    # The mark makes Excel read it as UTF-8.
-    out = io.StringIO("\N{BYTE ORDER MARK}")
-    out.seek(1)
-    scorecards.scorecards_write(scorecards.scorecards(project, user), out)
-    name = str(content_disposition_header(True, f"{project.name} scorecards.csv"))
-    headers = {"Content-Disposition": name}
-    return HttpResponse(out.getvalue(), "text/csv; charset=utf-8", headers=headers)
+@endpoint("POST", Role.ADMIN)
+@transaction.atomic
+def exam_set(user: User, member_id: int, body: Body[ExamChange]) -> None:
+    """Waive a member's exam, or have them sit it again."""
+    member = access.fetch(user, Role.ADMIN, Member.objects.all(), pk=member_id)
+    state, name = Exam.State(body().state), member.user.username
+    exams.exam_set(member=member, state=state)
+    waived = state == Exam.State.WAIVED
+    deed = f"Waived the exam for {name}" if waived else f"Had {name} sit the exam again"
+    activity.record(user, deed, project_id=member.project_id)

@@ -3,9 +3,6 @@ from uuid import UUID
 
 from django.db import transaction
 from pydantic import BaseModel, Field, FiniteFloat
-from rest_framework.decorators import api_view
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from annotator import jobs, words
 from annotator.endpoints.jobs import EditBatch, describe_job
@@ -13,28 +10,37 @@ from annotator.models import Job
 from audit import issues, reviews, suspects
 from audit.models import Issue, Review
 from core import access
-from core.api import Text, body
+from core.api import (
+    Answer,
+    Body,
+    Id,
+    Number,
+    Text,
+    endpoint,
+)
 from core.errors import NotFound
 from core.models import Role, User
+from textocr.api.audit import ReviewInfo
+from textocr.api.jobs import Saved
 from textocr.differences import Fault
 
 
-class IssueBody(BaseModel):
+class NewIssue(BaseModel):
     kind: Fault | Literal["other"]
     word_id: UUID | None = None
     place: Annotated[list[FiniteFloat], Field(min_length=2, max_length=2)] | None = None
     text: Text = Field("", max_length=2000)
 
 
-class ReplyBody(BaseModel):
+class NewReply(BaseModel):
     id: UUID
     text: Text = Field(max_length=2000)
 
 
 class Decision(BaseModel):
     verdict: Literal["accepted", "returned"]
-    revision: int
-    dismiss: list[int] = []  # the suspects that the auditor saw, and left as they were
+    revision: Number
+    dismiss: list[Id] = Field([], description="The suspects that you saw, and left as they were.")
 
 
 def review_get(user: User, review_id: int) -> Review:
@@ -42,8 +48,7 @@ def review_get(user: User, review_id: int) -> Review:
     return access.fetch(user, Role.AUDITOR, related, pk=review_id)
 
 
-def describe_review(review: Review, user: User) -> dict[str, Any]:
-    """`before` is a resubmission's words as they were sent back."""
+def describe_review(review: Review, user: User) -> Answer[ReviewInfo]:
     job, is_open = describe_job(review.job, user), not review.verdict
 
     def words_at(revision: int) -> list[dict[str, Any]]:
@@ -69,62 +74,62 @@ def describe_review(review: Review, user: User) -> dict[str, Any]:
     }
 
 
-@api_view(["POST"])
-def next_review(request: Request, project_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.AUDITOR)
+def review_next(user: User, project_id: int) -> Answer[ReviewInfo]:
+    """Take the next submission to audit, or get the one in hand. With none, a 409 says why."""
     access.project(user, Role.AUDITOR, project_id)
-    review = reviews.review_claim_next(project_id=project_id, auditor=user)
-    return Response(describe_review(review, user))
+    return describe_review(reviews.review_claim_next(project_id=project_id, auditor=user), user)
 
 
-@api_view(["POST"])
-def review_of_job(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.AUDITOR)
+def review_of_job(user: User, job_id: int) -> Answer[ReviewInfo]:
+    """Take this job to audit. An accepted one is reopened."""
     access.fetch(user, Role.AUDITOR, Job.objects.all(), pk=job_id)
     review = reviews.review_claim(job_id=job_id, auditor=user)
-    return Response(describe_review(review_get(user, review.pk), user))
+    return describe_review(review_get(user, review.pk), user)
 
 
-@api_view(["GET"])
-def review_detail(request: Request, review_id: int) -> Response:
-    user = access.signed_in(request)
-    return Response(describe_review(review_get(user, review_id), user))
+@endpoint("GET", Role.AUDITOR)
+def review_detail(user: User, review_id: int) -> Answer[ReviewInfo]:
+    """A review, with its job, issues and suspects."""
+    return describe_review(review_get(user, review_id), user)
 
 
-@api_view(["POST"])
-def review_renew(request: Request, review_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.AUDITOR)
+def review_renew(user: User, review_id: int) -> None:
+    """Renew your claim on a review."""
     reviews.review_renew(review=review_get(user, review_id), auditor=user)
-    return Response(status=204)
 
 
-@api_view(["POST"])
-def review_edit(request: Request, review_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.AUDITOR)
+def review_edit(user: User, review_id: int, body: Body[EditBatch]) -> Answer[Saved]:
+    """Correct words in a review that you hold, with a batch as for `job_edit`."""
     review = review_get(user, review_id)
-    edits = body(request, EditBatch).checked()
-    return Response({"revision": reviews.review_edit(review=review, auditor=user, edits=edits)})
+    return {"revision": reviews.review_edit(review=review, auditor=user, edits=body().checked())}
 
 
-@api_view(["PUT", "DELETE"])
+@endpoint("PUT", Role.AUDITOR)
 @transaction.atomic
-def issue_set(request: Request, review_id: int, issue_id: UUID) -> Response:
-    user = access.signed_in(request)
+def issue_set(user: User, review_id: int, issue_id: UUID, body: Body[NewIssue]) -> None:
+    """Raise or change an issue, under an id that you choose."""
     review = review_get(user, review_id)
     reviews.review_renew(review=review, auditor=user)
-    if request.method == "DELETE":
-        review.issues.filter(pk=issue_id).delete()
-    else:
-        fields = dict(body(request, IssueBody))
-        issues.issue_put(review=review, issue_id=issue_id, author=user, **fields)
-    return Response(status=204)
+    issues.issue_put(review=review, issue_id=issue_id, author=user, **dict(body()))
 
 
-@api_view(["POST"])
-def review_decide(request: Request, review_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("DELETE", Role.AUDITOR)
+@transaction.atomic
+def issue_remove(user: User, review_id: int, issue_id: UUID) -> None:
+    """Withdraw an issue of a review that you hold."""
     review = review_get(user, review_id)
-    decision = body(request, Decision)
+    reviews.review_renew(review=review, auditor=user)
+    review.issues.filter(pk=issue_id).delete()
+
+
+@endpoint("POST", Role.AUDITOR)
+def review_decide(user: User, review_id: int, body: Body[Decision]) -> None:
+    """Accept the job, or return it with its issues."""
+    review, decision = review_get(user, review_id), body()
     reviews.review_decide(
         review=review,
         auditor=user,
@@ -132,24 +137,21 @@ def review_decide(request: Request, review_id: int) -> Response:
         revision=decision.revision,
         dismiss=decision.dismiss,
     )
-    return Response(status=204)
 
 
-@api_view(["POST"])
-def reply_add(request: Request, issue_id: UUID) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.ANNOTATOR)
+def reply_add(user: User, issue_id: UUID, body: Body[NewReply]) -> None:
+    """Reply to an issue, under an id that you choose."""
     issue = access.fetch(user, Role.ANNOTATOR, Issue.objects.all(), pk=issue_id)
     jobs.job_get(user=user, job_id=issue.job_id)
     is_annotator = access.role_of(user, issue.project_id) == Role.ANNOTATOR
     if is_annotator and not issues.issues_for_annotator().filter(pk=issue_id).exists():
         raise NotFound
-    reply = body(request, ReplyBody)
+    reply = body()
     issues.reply_add(issue=issue, reply_id=reply.id, text=reply.text, author=user)
-    return Response(status=204)
 
 
-@api_view(["POST"])
-def feedback_read(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("POST", Role.ANNOTATOR)
+def feedback_read(user: User, job_id: int) -> None:
+    """Say that you have seen the corrections to your job."""
     jobs.job_get(user=user, job_id=job_id).submissions.filter(annotator=user).update(unread=False)
-    return Response(status=204)

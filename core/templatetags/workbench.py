@@ -12,8 +12,10 @@ from django.utils.html import format_html, format_html_join
 from core import background, workers
 from core.models import Task
 from textocr.formats import documents
+from textocr.wording import counted
 
 register = template.Library()
+register.filter(counted)
 
 
 @register.simple_tag
@@ -50,11 +52,6 @@ def task_state(task: Task) -> dict[str, Any]:
         "unserved": queued and not workers.is_served(task.queue),
         "without_room": queued and task.stage == background.WAITING_FOR_ROOM,
     }
-
-
-@register.filter
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @register.filter

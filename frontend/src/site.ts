@@ -7,11 +7,13 @@ import "./styles/workspace.css";
 import "./styles/panel.css";
 import "./styles/report.css";
 import "./styles/answering.css";
+import "./styles/reference.css";
 import { startBulk } from "./site/bulk";
 import { startFigures } from "./site/figures";
 import { startForms } from "./site/forms";
 import { keepLive } from "./site/live";
 import { showCarriedNotice } from "./site/notice";
+import { startTokens } from "./site/tokens";
 import { startUpload } from "./site/upload";
 
 startForms();
@@ -32,6 +34,9 @@ if (stranded) void import("./site/stranded").then(({ showStranded }) => showStra
 
 const figure = document.querySelector<HTMLInputElement>("#figure");
 if (figure) startFigures(figure);
+
+const token = document.querySelector<HTMLFormElement>("#new-token");
+if (token) startTokens(token);
 
 // A page that comes back from the browser's history would show states that have since changed.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

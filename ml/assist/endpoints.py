@@ -1,21 +1,25 @@
-from typing import Annotated
-
 from django.db import transaction
-from pydantic import BaseModel, BeforeValidator, Field
-from rest_framework.decorators import api_view
-from rest_framework.request import Request
-from rest_framework.response import Response
+from pydantic import BaseModel, Field
 
 from annotator import jobs
 from annotator.models import Job
 from audit import gold
-from core import access
-from core.api import body
+from audit.grid import jobs_unchecked
+from core import access, activity, background, projects
+from core.api import (
+    Answer,
+    Blank,
+    Body,
+    Id,
+    endpoint,
+)
 from core.errors import Conflict
-from core.models import Role
+from core.models import Role, User
 from ml.assist import helping, sweeps
 from ml.assist.detections import detections_stored
 from ml.assist.models import Assistance
+from textocr.api.jobs import Help
+from textocr.api.models import AssistanceInfo, Checking, Reading, Snapped, WordAt
 from textocr.errors import InputError
 from textocr.word import Legibility, Points, Word, make_word
 
@@ -23,13 +27,13 @@ from textocr.word import Legibility, Points, Word, make_word
 _FILLED_IN = 0.3
 
 
-class AssistanceBody(BaseModel):
+class NewAssistance(BaseModel):
     suggest: bool
     click: bool
     read: bool
     snap: bool
     blind_share: float = Field(ge=0, le=1)
-    run_id: Annotated[int | None, BeforeValidator(lambda value: value or None)]
+    run_id: Blank[Id]
 
 
 class Click(BaseModel):
@@ -44,57 +48,83 @@ class Outline(BaseModel):
         return make_word(self.points, "").points
 
 
-@api_view(["GET", "PUT"])
+def _describe(assistance: Assistance) -> Answer[AssistanceInfo]:
+    return {name: getattr(assistance, name) for name in NewAssistance.model_fields}
+
+
+@endpoint("GET", Role.ADMIN)
+def assistance_detail(user: User, project_id: int) -> Answer[AssistanceInfo]:
+    """The help that a project's annotators get."""
+    access.project(user, Role.ADMIN, project_id)
+    return _describe(Assistance.of(project_id))
+
+
+@endpoint("PUT", Role.ADMIN)
 @transaction.atomic
-def assistance(request: Request, project_id: int) -> Response:
-    access.project(access.signed_in(request), Role.ADMIN, project_id)
-    if request.method == "PUT":
-        wanted = body(request, AssistanceBody)
-        if wanted.run_id and not helping.spotters(project_id).filter(pk=wanted.run_id).exists():
-            raise InputError(f"Run {wanted.run_id} is not a finished spotter of this project.")
-        if wanted.run_id != Assistance.of(project_id).run_id:
-            read = Job.objects.filter(project=project_id, state=Job.State.OPEN, prelabelled=True)
-            read.update(prelabelled=False)
-        Assistance(project_id=project_id, **dict(wanted)).save()
-        sweeps.sweep_request(project_id)
-    stored = Assistance.of(project_id)
-    return Response({name: getattr(stored, name) for name in AssistanceBody.model_fields})
+def assistance_set(
+    user: User, project_id: int, body: Body[NewAssistance]
+) -> Answer[AssistanceInfo]:
+    """Set the help that a project's annotators get."""
+    access.project(user, Role.ADMIN, project_id)
+    assistance, wanted = Assistance.of(project_id), body()
+    if (
+        wanted.run_id is not None
+        and not helping.spotters(project_id).filter(pk=wanted.run_id).exists()
+    ):
+        raise InputError(f"Run {wanted.run_id} is not a finished spotter of this project.")
+    if wanted.run_id != assistance.run_id:
+        read = Job.objects.filter(project=project_id, state=Job.State.OPEN, prelabelled=True)
+        read.update(prelabelled=False)
+    projects.settings_save(assistance, dict(wanted), title="the machine's help", by=user)
+    sweeps.sweep_request(project_id)
+    return _describe(assistance)
 
 
-@api_view(["POST"])
-def check(request: Request, project_id: int) -> Response:
-    access.project(access.signed_in(request), Role.AUDITOR, project_id)
+@endpoint("GET", Role.AUDITOR)
+def check_detail(user: User, project_id: int) -> Answer[Checking]:
+    """How far the scoring of words for suspects has got."""
+    access.project(user, Role.AUDITOR, project_id)
+    latest = sweeps.sweep_latest(project_id)
+    unchecked = jobs_unchecked(project_id).count()
+    return {"unchecked": unchecked, "latest": latest and background.describe(latest)}
+
+
+@endpoint("POST", Role.AUDITOR, status=202)
+@transaction.atomic
+def check_start(user: User, project_id: int) -> None:
+    """Score the words of accepted work too. Submissions are scored by themselves."""
+    access.project(user, Role.AUDITOR, project_id)
     sweeps.sweep_request(project_id, accepted_too=True)
-    return Response(status=202)
+    activity.record(user, "Had accepted work checked for suspects", project_id=project_id)
 
 
-@api_view(["GET"])
-def job_help(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
+@endpoint("GET", Role.ANNOTATOR)
+def job_help(user: User, job_id: int) -> Answer[Help]:
+    """The machine's suggestions for a job that you hold."""
     job = jobs.job_get(user=user, job_id=job_id)
     if not jobs.job_is_editable(job, user):
         raise Conflict("read_only", "Suggestions are for whoever holds the image.")
     described = helping.help_describe(job)
     if described["suggestions"] is None:
         sweeps.sweep_request(job.project_id)
-    return Response(described)
+    return described
 
 
-@api_view(["POST"])
-def word_at(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
-    job, at = jobs.job_get(user=user, job_id=job_id), body(request, Click)
+@endpoint("POST", Role.ANNOTATOR)
+def word_at(user: User, job_id: int, body: Body[Click]) -> Answer[WordAt]:
+    """Outline and read the word at a point of a job's photo."""
+    job, at = jobs.job_get(user=user, job_id=job_id), body()
     with helping.helper(job, user, "click") as (engine, picture):
         known = detections_stored(job.image.photo_id or 0) or ()
         inside = at.x < picture.width and at.y < picture.height
         found = engine.word_at(picture, at.x, at.y, known) if inside else None
-    return Response({"word": found and gold.as_planted(job, [found.word])[0].fields()})
+    return {"word": found and gold.as_planted(job, [found.word])[0].fields()}
 
 
-@api_view(["POST"])
-def read(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
-    job, points = jobs.job_get(user=user, job_id=job_id), body(request, Outline).checked()
+@endpoint("POST", Role.ANNOTATOR)
+def outline_read(user: User, job_id: int, body: Body[Outline]) -> Answer[Reading]:
+    """Read the text within an outline."""
+    job, points = jobs.job_get(user=user, job_id=job_id), body().checked()
     with helping.helper(job, user, "read") as (engine, picture):
         reading = engine.read(picture, points)
     word = Word(points, reading.text, reading.legibility)
@@ -102,19 +132,17 @@ def read(request: Request, job_id: int) -> Response:
         word = Word(points, "", Legibility.ILLEGIBLE)
     (word,) = gold.as_planted(job, [word])
     others = [text for text in (reading.text, *reading.alternatives) if text and text != word.text]
-    return Response(
-        {
-            "text": word.text,
-            "legibility": word.legibility,
-            "turns": reading.turns,
-            "alternatives": others[:3],
-        }
-    )
+    return {
+        "text": word.text,
+        "legibility": word.legibility,
+        "turns": reading.turns,
+        "alternatives": others[:3],
+    }
 
 
-@api_view(["POST"])
-def snap(request: Request, job_id: int) -> Response:
-    user = access.signed_in(request)
-    job, points = jobs.job_get(user=user, job_id=job_id), body(request, Outline).checked()
+@endpoint("POST", Role.ANNOTATOR)
+def outline_snap(user: User, job_id: int, body: Body[Outline]) -> Answer[Snapped]:
+    """Draw an outline tight around its word."""
+    job, points = jobs.job_get(user=user, job_id=job_id), body().checked()
     with helping.helper(job, user, "snap") as (engine, picture):
-        return Response({"points": engine.snap(picture, points)})
+        return {"points": engine.snap(picture, points)}

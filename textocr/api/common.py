@@ -1,7 +1,10 @@
-from typing import Literal, TypedDict
+from typing import Annotated, Literal, TypedDict
+
+from pydantic import WithJsonSchema
 
 from textocr.word import Legibility
 
+Moment = Annotated[str, WithJsonSchema({"type": "string", "format": "date-time"})]
 type TaskState = Literal["draft", "queued", "running", "succeeded", "failed", "cancelled"]
 
 
@@ -37,3 +40,9 @@ class WordInfo(TypedDict):
     text: str
     legibility: Legibility
     vertical: bool
+
+
+class Changed(TypedDict):
+    """The number of images that an action changed."""
+
+    changed: int

@@ -1,0 +1,1 @@
+"""The API of projects, members and tokens."""
