@@ -13,7 +13,6 @@ from textocr import limits, photos
 from textocr.api.jobs import JobInfo, PhotoInfo, Saved
 from textocr.word import Legibility, Word, make_word
 
-PRIVATE_CACHE = sending.PRIVATE_CACHE
 LIMITS = {"points": limits.MAX_WORD_POINTS, "characters": limits.MAX_WORD_CHARACTERS}
 
 
@@ -153,6 +152,3 @@ def _photo(user: User, job_id: int, file: str, query: Query[Delivery]) -> Jpeg:
         raise NotFound
     by_link = not query().relay and pictures.may_link(user, job.project_id)
     return sending.photo(getattr(job.image.photo, file), by_link=by_link)
-
-
-jpeg_response = sending.photo
