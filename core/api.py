@@ -11,7 +11,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponseBase, QueryDict
@@ -44,8 +44,9 @@ Stored = Annotated[HttpResponseBase, "application/octet-stream"]
 ID_LIMIT = 2**63
 Id = Annotated[int, Field(ge=0, lt=ID_LIMIT)]
 Number = Annotated[int, Field(ge=0, lt=2**31)]  # of a revision or a version
+_Value = TypeVar("_Value")
 # A form cannot send null, so "" stands for it.
-type Blank[Value] = Annotated[Value | None, BeforeValidator(lambda it: None if it == "" else it)]
+Blank = Annotated[_Value | None, BeforeValidator(lambda it: None if it == "" else it)]
 
 
 def _uploaded(part: object) -> UploadedFile:
