@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from django.db import transaction
 from django.db.models import Model
 
-from core import access, accounts, activity
+from core import accounts, activity
 from core.errors import Conflict, Forbidden
 from core.models import Member, Project, Role, User
 from core.signals import member_removed
@@ -83,13 +83,3 @@ def settings_save(row: Model, fields: Mapping[str, object], *, title: str, by: U
 def _refuse_own_change(user: User, by: User) -> None:
     if user == by and not by.is_superuser:
         raise Conflict("own_role", "Ask another admin to change your own role.")
-
-
-def invitation_path(*, user: User, by: User) -> str | None:
-    """A link to set the first password, if it would give `by` no access that they lack."""
-    if user.has_usable_password() or (user.is_superuser and not by.is_superuser):
-        return None
-    projects = user.memberships.values_list("project", flat=True)
-    if any(access.role_of(by, project) != Role.ADMIN for project in projects):
-        return None
-    return accounts.password_path(user)

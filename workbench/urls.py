@@ -10,6 +10,7 @@ _APPS = (
     "ml.assist",
     "workbench.operations",
     "workbench.reference",
+    "workbench.activity",
 )
 
 handler400 = refusals.bad_request

@@ -3,6 +3,7 @@ from rest_framework.request import Request
 
 from core import access, paging, projects
 from core.api import Answer, Body, Query, Text, endpoint
+from core.identity import links
 from core.models import Member, Project, Role, User
 from core.paging import Paging
 from textocr.api.accounts import Invited, MemberInfo, ProjectInfo
@@ -67,7 +68,7 @@ def member_set(user: User, project_id: int, body: Body[MemberChange]) -> Answer[
     """Add a member, or change their role. A new name gets an account."""
     project = access.project(user, Role.ADMIN, project_id)
     member = projects.member_set(project=project, by=user, **dict(body()))
-    invitation = projects.invitation_path(user=member.user, by=user)
+    invitation = links.invitation(user=member.user, by=user)
     return {**_describe_member(member), "invitation": invitation}
 
 

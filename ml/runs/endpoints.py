@@ -22,7 +22,7 @@ from core.errors import NotFound
 from core.models import Role, User
 from core.paging import Paging
 from ml.presets import PRESETS
-from ml.runs import reports, services
+from ml.runs import families, services
 from ml.runs.experiments.stored_weights import weights_store
 from ml.runs.models import Run, StoredWeights
 from textocr.api.common import Page
@@ -144,11 +144,13 @@ def run_detail(user: User, run_id: int) -> Answer[RunInfo]:
 
 @endpoint("GET", Role.ADMIN)
 def run_report(user: User, run_id: int) -> Answer[Report]:
-    """A run's scores with their intervals, comparisons, examples and curves.
-
-    Any member may read that of a PixelM4C or a captioner.
-    """
-    return reports.report_describe(reports.run_readable(user, run_id))
+    """A run's scores with their intervals, comparisons, examples and curves."""
+    run = _get(user, run_id)
+    return {
+        **services.run_describe(run),
+        "summary": families.part(run.family, "report").summary(run) if run.metrics else [],
+        **{name: getattr(run, name) for name in ("report", "examples", "curve", "validation")},
+    }
 
 
 @endpoint("POST", Role.ADMIN)

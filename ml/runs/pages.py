@@ -12,7 +12,7 @@ from core.pages import render_in_project
 from ml.presets import PRESETS
 from ml.runs import families
 from ml.runs.charts import charts
-from ml.runs.reports import run_readable
+from ml.runs.models import Run
 from ml.runs.scenes import export_untrainable
 from textocr.formats.writing import WRITABLE
 from textocr.splits import SPLITS
@@ -61,8 +61,10 @@ def export(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
 
 
 def run(request: HttpRequest, run_id: int) -> HttpResponse:
-    run = run_readable(access.signed_in(request), run_id)
+    user = access.signed_in(request)
+    run = access.fetch(user, Role.ANNOTATOR, Run.objects.all(), pk=run_id)
     report = families.part(run.family, "report")
+    access.require(user, run.project_id, report.READERS)
     keys = [example["image"] for example in run.examples]
     shown = run.export.items.filter(key__in=keys).select_related("job")
     items = {item.key: item for item in shown}

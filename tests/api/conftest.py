@@ -36,7 +36,9 @@ def ids(cast, project):
         (run,) = runs_queue(export=export, models=["spotter"], preset="smoke", by=None)
         StoredWeights.objects.create(project=project, name=name, model="crnn", alphabet=36)
         token, _ = token_create(user=admin.user, name=name, days=None, by=None)
-    asks = [run.asks.create(project=project, item=i, text="x") for i in export.items.all()]
+    asks = [
+        run.asks.create(project=project, item=i, created_by=admin.user) for i in export.items.all()
+    ]
     row = WordRow.objects.filter(job=accepted[-1]).first()
     proposal = WordInfo(points=row.points, text="Right", legibility="legible", vertical=False)
     doubt = {"source": "spotter", "reason": "text", "proposal": proposal, "score": 0.5}
@@ -52,7 +54,7 @@ def ids(cast, project):
         "number": export.number,
         "download_id": download["id"],
         "run_id": run.pk,
-        "ask_id": asks[0].pk,
+        "ask_id": ask.pk,
         "member_id": project.members.get(user=cast.colleague.user).pk,
         "user_id": cast.colleague.user.pk,
         "token_id": token.pk,

@@ -11,7 +11,10 @@ API = "/api/projects/{project_id}/"
 LISTS = [
     *(API + rest for rest in ["members/", "images/", "imports/", "exports/", "runs/", "weights/"]),
     *(API + rest for rest in ["words/", "words/?text=e", "suspects/", "scorecards/", "consensus/"]),
-    *(API + rest for rest in ["guidelines/versions/", "exports/2/changes/", "exports/2/downloads/"]),
+    *(
+        API + rest
+        for rest in ["guidelines/versions/", "exports/2/changes/", "exports/2/downloads/"]
+    ),
     *["/api/jobs/{job_id}/history/", "/api/runs/{run_id}/asks/", "/api/tokens/"],
 ]
 
@@ -61,13 +64,18 @@ def test_images_and_words_are_filtered(cast, project):
     bring(project, {"a.jpg": photo(1), "b.jpg": photo(2), "c.jpg": photo(3)})
     first = submit_one(cast.annotator, project, edit("Bakery"), edit("Open"))
     submit_one(cast.colleague, project, edit("BAKER"))
-    cast.annotator.post(f"/api/jobs/{claim(cast.annotator, project)['id']}/skip/", {"reason": "Blur"})
+    cast.annotator.post(
+        f"/api/jobs/{claim(cast.annotator, project)['id']}/skip/", {"reason": "Blur"}
+    )
     cast.admin.post(f"{api}bulk/", {"action": "tag", "to": "shop", "ids": [first]})
 
     def listed(rest, key):
         return [item[key] for item in cast.auditor.get(api + rest).json()["items"]]
 
-    assert listed("images/?tag=shop", "job") == listed(f"images/?ids={first}&ids=1", "job") == [first]
+    assert (
+        listed("images/?tag=shop", "job") == [first]
+    assert listed(f"images/?ids={first}&ids=1", "job") == [first]
+    )
     assert listed("images/?state=skipped", "reason") == ["Blur"]
     assert cast.auditor.get(f"{api}images/?limit=1").json()["total"] == 3
     assert cast.auditor.get(f"{api}images/filters/").json()["tags"] == ["shop"]

@@ -28,7 +28,8 @@ def test_each_change_is_recorded_once_and_a_refusal_never(cast, project, ids):
         admin.delete(member)
     admin.post(f"{api}exports/")
     admin.get(f"/api/downloads/{ids['download_id']}/file/")
-    (run,) = admin.post(f"{api}exports/2/runs/", {"models": ["crnn"], "preset": "smoke"}).json()["runs"]
+    queued = admin.post(f"{api}exports/2/runs/", {"models": ["crnn"], "preset": "smoke"})
+    (run,) = queued.json()["runs"]
     recorded = Activity.objects.filter(pk__gt=start, project=project, by=admin.user)
     assert list(recorded.order_by("pk").values_list("text", flat=True)) == [
         "Made new an auditor",

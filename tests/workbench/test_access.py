@@ -30,10 +30,12 @@ ROUTES = {
     "outsider": [
         *["", "password/", "sign-out/", "account/", "api/projects/"],
         *(f"api/account/{rest}" for rest in ["", "email/", "identity/"]),
+        *["tokens/", "api/tokens/", "api-docs/", "api/schema/"],
     ],
     "colleague": [
         *(PROJECT + rest for rest in ["", "guidelines/", "scorecards/"]),
         *(API + rest for rest in ["next-job/", "upcoming/", "guidelines/", "scorecards.csv"]),
+        *(API + rest for rest in ["", "guidelines/versions/", "scorecards/"]),
         "api/figures/<figure_id>/",
         *[
             "asks/<ask_id>/",
@@ -58,7 +60,10 @@ ROUTES = {
         *(API + rest for rest in ["statistics/", "next-review/", "check/"]),
         *(f"api/words/<row_id>/{rest}" for rest in ["", "crop/"]),
         *(f"api/suspects/<suspect_id>/{rest}/" for rest in ["apply", "dismiss", "crop"]),
+        *(API + rest for rest in ["images/", "images/filters/", "words/", "suspects/"]),
+        *(API + rest for rest in ["consensus/", "progress/"]),
         "jobs/<job_id>/history/",
+        f"{JOB}history/",
         f"{JOB}review/",
         "reviews/<review_id>/",
         *(REVIEW + rest for rest in ["", "lease/", "edits/", "issues/<issue_id>/", "decision/"]),
@@ -67,17 +72,22 @@ ROUTES = {
         *(PROJECT + rest for rest in ["members/", "import/", "exports/", "settings/"]),
         *(PROJECT + EXPORT + rest for rest in ["", "statistics/", "changes/"]),
         *(f"{API}{rest}/" for rest in ["members", "imports", "exports", "bulk", "audit-bulk"]),
-        *(f"{API}{rest}/" for rest in ["policy", "assistance", "figures", "weights"]),
-        *(f"{API}{EXPORT}{rest}" for rest in ["", "downloads/", "runs/"]),
+        *(f"{API}{rest}/" for rest in ["policy", "assistance", "figures", "weights", "runs"]),
+        *(
+            f"{API}{EXPORT}{rest}"
+            for rest in ["", "downloads/", "runs/", "statistics/", "changes/"]
+        ),
         *(f"api/imports/<import_id>/{rest}" for rest in ["", "files/", "start/", "discard/"]),
         *(f"api/downloads/<download_id>/{rest}" for rest in ["", "file/"]),
-        *(f"api/runs/<run_id>/{rest}" for rest in ["", "cancel/", "weights/", "file/"]),
+        *(f"api/runs/<run_id>/{rest}" for rest in ["", "cancel/", "weights/", "file/", "report/"]),
         *(f"api/members/<member_id>/{rest}" for rest in ["", "exam/", "mail/"]),
         "runs/<run_id>/",
+        *(f"{api}{PROJECT}activity/" for api in ["", "api/"]),
         *(f"{api}{PROJECT}{rest}/" for api in ["", "api/"] for rest in ["webhooks"]),
         *(f"api/webhooks/<webhook_id>/{rest}" for rest in ["", "test/", "retry/", "deliveries/"]),
     ],
     "operator": [
+        *["activity/", "api/activity/"],
         *["people/", "people/<user_id>/", "api/people/"],
         *(f"api/people/<user_id>/{rest}" for rest in ["", "link/", "mail/"]),
     ],
@@ -94,11 +104,12 @@ def routes(patterns, prefix=""):
             yield route, min(set(methods) - {"options"}).upper()
 
 
+OWN = ["api/tokens/<token_id>/"]  # rank counts for nothing; see tests/core/test_tokens.py
 METHODS = dict(routes(get_resolver().url_patterns))
 
 
 def test_every_route_has_a_rule():
-    assert sorted(METHODS) == sorted(route for group in ROUTES.values() for route in group)
+    assert sorted(METHODS) == sorted(route for group in [*ROUTES.values(), OWN] for route in group)
 
 
 @pytest.fixture
@@ -123,7 +134,9 @@ def values(cast, project):
     return {
         "webhook_id": project.webhooks.create(url="http://localhost/", events=[]).pk,
         "issue_id": earlier.issues.create(project=project, job_id=job, kind="other").pk,
-        "suspect_id": Suspect.objects.create(project=project, job=row.job, row=row, score=1).pk,
+        "suspect_id": Suspect.objects.create(
+            project=project, job=row.job, row=row, source="spotter", score=1
+        ).pk,
         "figure_id": figure_add(project=project, data=photo(0)).pk,
         "ask_id": run.asks.create(project=project, item=export.items.first(), text="x").pk,
         "user_id": cast.annotator.user.pk,

@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from core.identity import links
 from django.db import transaction
 
 from core import accounts, activity, address, tokens
+from core.identity import links
 from core.models import User
 from textocr.errors import InputError
 from workbench.cli.output import print_json

@@ -37,8 +37,8 @@ class PhotoQuery(BaseModel):
 def ask_list(
     request: Request, user: User, run_id: int, query: Query[Paging]
 ) -> Answer[Page[AskInfo]]:
-    """The questions that have been put to a run, newest first."""
-    asked = asks.run_get(user, run_id).asks.select_related("item")
+    """The questions that you have put to a run, newest first."""
+    asked = asks.run_get(user, run_id).asks.filter(created_by=user).select_related("item")
     return paging.by_id(request, query(), asked, asks.ask_describe, "-pk")
 
 
