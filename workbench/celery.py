@@ -15,6 +15,7 @@ from pgmq.install import install_pgmq_from_sql
 from psycopg.conninfo import make_conninfo
 
 from core import background, workers
+from core.models import Task
 from textocr.errors import InputError
 
 _REVIVE_SECONDS = 2
@@ -104,6 +105,10 @@ def work(queues: list[str]) -> None:
 
     signals.worker_shutting_down.connect(lambda **_: background.stopping.set(), weak=False)
     (keeper := threading.Thread(target=keep_house, daemon=True)).start()
+    if Task.queue in queues:
+        from core.webhooks import sending  # httpx is slow to import
+
+        threading.Thread(target=sending.keep_sending, daemon=True).start()
     warnings.simplefilter("ignore", SecurityWarning)  # about running as root
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     try:
