@@ -1,4 +1,4 @@
-"""Imports whose files arrive over HTTP, some at a time, and are read by a worker."""
+"""Imports that a worker does: of files that arrive over HTTP, some at a time, or of a bucket."""
 
 import uuid
 from collections.abc import Iterable
@@ -12,12 +12,14 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
+from annotator.importing import buckets
 from annotator.importing.service import import_files
 from annotator.importing.storing import Options
 from annotator.models import Import, Upload
-from core import background
+from core import activity, background
 from core.errors import Conflict
 from core.models import Project, User
+from core.places import Place
 from textocr.errors import InputError
 from textocr.formats.sources import Source, clean_name
 
@@ -28,6 +30,19 @@ def import_create(*, project: Project, options: Options, by: User) -> Import:
     return Import.objects.create(
         project=project, created_by=by, state=Import.State.DRAFT, options=options.model_dump()
     )
+
+
+@transaction.atomic
+def import_from_bucket(
+    *, project: Project, place: Place, options: Options, preview: bool, by: User
+) -> Import:
+    buckets.place_check(place, project.pk)
+    given = options.model_dump() | {"source": str(place)}
+    task = Import.objects.create(project=project, created_by=by, options=given, preview=preview)
+    did = "Previewed" if preview else "Started"
+    activity.record(by, f"{did} an import of {place}", project_id=project.pk)
+    background.send(task)
+    return task
 
 
 @transaction.atomic
@@ -92,6 +107,9 @@ def _work(task: Import, lease: background.Lease) -> dict[str, Any]:
         Source(upload.name, upload.name, upload.size, partial(default_storage.open, upload.file))
         for upload in task.uploads.order_by("name", "pk")
     ]
+    if source := task.options.get("source"):
+        lease.progress("Listing the bucket", 0, 0)
+        given = buckets.sources_in(Place.parse(source))
     options = Options.model_validate(task.options)
     result = import_files(
         project=task.project,

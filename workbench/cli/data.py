@@ -5,12 +5,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 from annotator import exports, tallies
+from annotator.importing import buckets
 from annotator.importing.service import import_files
 from annotator.importing.storing import Options
 from annotator.models import Export
 from annotator.packaging import Packing, folder_write
-from core import background
+from core import activity, background
 from core.models import Project
+from core.places import Place
 from core.projects import project_ensure, project_named
 from textocr import statistics
 from textocr.errors import InputError
@@ -18,10 +20,17 @@ from textocr.formats import documents, sources, writing
 from workbench.cli import output
 
 
+def _sources_in(path: str) -> list[sources.Source]:
+    if path.startswith("s3://"):
+        return buckets.sources_in(Place.parse(path))
+    return sources.on_disk([Path(path)])
+
+
 def import_paths(
-    name: str, paths: list[Path], given: dict[str, str], *, preview: bool, as_json: bool
+    name: str, paths: list[str], given: dict[str, str], *, preview: bool, as_json: bool
 ) -> None:
-    options, files = documents.check(Options, given), sources.on_disk(paths)
+    options = documents.check(Options, given)
+    files = [file for path in paths for file in _sources_in(path)]
     project, created = project_ensure(name=name)
     with output.progress() as progress:
         result = import_files(
@@ -29,6 +38,9 @@ def import_paths(
         )
     if created and (preview or not result["recognised"]):
         project.delete()
+    elif result["images"] and not preview:
+        counts = f"images: {result['images']:,}, words: {result['words']:,}"
+        activity.record(None, f"Imported with `textocr import` ({counts})", project_id=project.pk)
     if result["recognised"] or as_json:
         did = f"{'Would import' if preview else 'Imported'} into {project.name}"
         output.print_result(result, did, as_json=as_json)
@@ -58,6 +70,7 @@ def export_folder(
 
 def _freeze(project: Project, progress: background.Progress) -> Export:
     export = exports.export_create(project=project, by=None)
+    activity.record(None, f"Froze version {export.number}", project_id=project.pk)
     # Done here, which is quicker than starting a worker. A running one may get there first.
     while export.pending:
         exports.export_perform(export.pk, progress)

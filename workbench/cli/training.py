@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from annotator.exports import export_frozen
-from core import workers
+from core import activity, workers
 from core.errors import Conflict
 from core.projects import project_named
 from ml.requirements import training_lacks
@@ -39,6 +39,9 @@ def train_and_follow(
             raise InputError(f"{weights}: these are the weights of a {stored.model} model.")
         given["start"] = f"weights:{stored.pk}"
     runs = services.runs_queue(export=export, models=models, preset=preset, by=None, options=given)
+    for run in runs:
+        queued = f"Queued run {run.pk} ({run.model}, {preset}) on version {export.number}"
+        activity.record(None, queued, project_id=export.project_id)
     _follow(runs)
     if as_json:
         output.print_json({"runs": [services.run_describe(run) for run in runs]})

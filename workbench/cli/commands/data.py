@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
 from workbench.cli.commands import Folder, Format, Json, Paths, Project, opened
 
@@ -10,7 +10,9 @@ app = Typer()
 @app.command("import")
 def import_(
     project: Project,
-    paths: Paths,
+    paths: Annotated[
+        list[str], Argument(help="Photos and labels: files, folders, zips or s3://BUCKET/FOLDER.")
+    ],
     label_format: Format = "",
     labels_as: Annotated[str, Option("--as", help="draft, submitted or accepted.")] = "draft",
     split: Annotated[str, Option(help="Put the images in train, val or test.")] = "",
