@@ -36,9 +36,8 @@ def ids(cast, project):
         (run,) = runs_queue(export=export, models=["spotter"], preset="smoke", by=None)
         StoredWeights.objects.create(project=project, name=name, model="crnn", alphabet=36)
         token, _ = token_create(user=admin.user, name=name, days=None, by=None)
-    asks = [
-        run.asks.create(project=project, item=i, created_by=admin.user) for i in export.items.all()
-    ]
+    for item in export.items.all():
+        ask = run.asks.create(project=project, item=item, created_by=admin.user)
     row = WordRow.objects.filter(job=accepted[-1]).first()
     proposal = WordInfo(points=row.points, text="Right", legibility="legible", vertical=False)
     doubt = {"source": "spotter", "reason": "text", "proposal": proposal, "score": 0.5}

@@ -72,10 +72,8 @@ def test_images_and_words_are_filtered(cast, project):
     def listed(rest, key):
         return [item[key] for item in cast.auditor.get(api + rest).json()["items"]]
 
-    assert (
-        listed("images/?tag=shop", "job") == [first]
+    assert listed("images/?tag=shop", "job") == [first]
     assert listed(f"images/?ids={first}&ids=1", "job") == [first]
-    )
     assert listed("images/?state=skipped", "reason") == ["Blur"]
     assert cast.auditor.get(f"{api}images/?limit=1").json()["total"] == 3
     assert cast.auditor.get(f"{api}images/filters/").json()["tags"] == ["shop"]
