@@ -52,10 +52,11 @@ _STATEMENTS = (
        SELECT gen_random_uuid(), project_id, job_id, r.id, s.id, 'text', 'Mistyped', auditor_id
        FROM audit_review r JOIN audit_submission s USING (project_id, job_id)
        WHERE project_id = %(project)s""",
-    f"""INSERT INTO audit_suspect (project_id, job_id, row_id, source, reason, detail, score)
+    f"""INSERT INTO audit_suspect (project_id, job_id, row_id, source, reason, detail, score, proposal)
         SELECT j.project_id, j.id, w.id, 'pre-labeller',
             (ARRAY['text', 'text', 'text', 'loose', 'extra'])[1 + w.id %% 5], 'Read otherwise.',
-            random() ^ 12
+            random() ^ 12, CASE WHEN w.id %% 10 = 0 THEN jsonb_build_object(
+                'points', w.points, 'text', 'read', 'legibility', 'legible', 'vertical', false) END
         FROM annotator_job j JOIN annotator_wordrow w ON w.job_id = j.id WHERE {_DONE}""",
     """INSERT INTO core_activity (project_id, by_id, text)
        SELECT %(project)s, (%(auditors)s::int[])[1], 'Changed the settings'

@@ -1,91 +1,88 @@
-"""Commands, API calls and pages, on a small project and on TextOCR's validation set."""
+"""Every page and API operation, on the demo and on a project of TextOCR's size.
 
+Figures are the median and the worst of five rounds, in milliseconds, slowest first.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
 import tempfile
-import time
-import zipfile
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-from playwright.sync_api import sync_playwright
+from benchmarks import full_size, tour
+from benchmarks.installation import Installation, wait_until
+from benchmarks.timing import Clock
+from benchmarks.visitor import Visitor
 
-from benchmarks.chromium import launch
-from benchmarks.installation import Installation
-from benchmarks.samples import SAMPLES, TEXTOCR_VAL
-from benchmarks.timing import Api, Clock, signed_in
-
-
-def _photos(folder: Path) -> tuple[Path, Path]:
-    """TextOCR's photos are not among the samples, so one real photo stands in for them all.
-
-    Returns a folder of it under every image's name, and the label file with the most words.
-    """
-    folder.mkdir()
-    first = folder.with_suffix(".jpg")
-    Image.open(SAMPLES / "total-text/train_images/img1004.jpg").resize((1024, 1024)).save(first)
-    with zipfile.ZipFile(TEXTOCR_VAL) as labels:
-        for name in labels.namelist():
-            (folder / Path(name).with_suffix(".jpg").name).hardlink_to(first)
-        densest = max(labels.namelist(), key=lambda name: labels.read(name).count(b"\n"))
-        return folder, Path(labels.extract(densest, folder.parent))
+_ROUNDS = 5
+# Pages that take a one-time link or a form, or that a flow opens while it has their id.
+_NOT_PLAIN = ("/setup/", "/sign-", "/password/{", "/password/forgotten/")
 
 
-def _commands(textocr: Installation, scratch: Path, clock: Clock) -> None:
-    total_text = [SAMPLES / "total-text" / part for part in ("train_images", "train_gts")]
-    photos, densest = _photos(scratch / "photos")
-    textocr.json("import", "dense", densest, photos / f"{densest.stem}.jpg")
-    textocr.json("import", "large", TEXTOCR_VAL, photos)
-    for name, arguments in {
-        "import 252 photos": ("import", "small", *total_text, "--as", "accepted"),
-        "export 252 photos": ("export", "small", "--out", scratch / "small"),
-        "export their 1,757 crops": ("export", "small", "--format=crops", "--out", scratch / "c"),
-    }.items():
-        with clock(f"textocr {name}"):
-            textocr.json(*arguments)
-    with clock("textocr --help"):
-        textocr.run("--help")
-
-
-def _requests(api: Api, annotator: Api) -> None:
-    """Projects 1 to 3 are dense, large and small."""
-    dense = annotator("API claim the densest", "/api/projects/1/next-job/", {})
-    fifty = dense["words"][:50]
-    for _ in range(30):
-        annotator.save("API save 1 word of 2,167", dense, dense["words"][:1])
-        annotator("API open 2,167 words", f"/api/jobs/{dense['id']}/")
-        job = annotator("API next image", "/api/projects/2/next-job/", {})
-        annotator("API open", f"/api/jobs/{job['id']}/")
-        annotator.save("API save 50 words", job, fifty)
-        annotator("API submit", f"/api/jobs/{job['id']}/submit/", {"revision": job["revision"]})
-        review = api("API next submission", "/api/projects/2/next-review/", {})
-        api(
-            "API accept",
-            f"/api/reviews/{review['id']}/decision/",
-            {"verdict": "accepted", "revision": job["revision"]},
+def projects_make(textocr: Installation, scratch: Path) -> list[str]:
+    """The demo is project 1 and the full size is 2. Returns the routes of all pages."""
+    textocr.json("demo")
+    more = list(full_size.records([full_size.COPIES]))
+    parts = {
+        "accepted": full_size.records(range(full_size.COPIES)),
+        "submitted": more[::2],
+        "draft": more[1::2],
+    }
+    for state, records in parts.items():
+        textocr.json(
+            "import", "Full", full_size.labels_write(records, scratch / state), "--as", state
         )
-        api("page projects", "/")
-        for page in (
-            "",
-            "images/",
-            "words/",
-            "words/?text=ar",
-            "scorecards/",
-            "statistics/",
-            "exports/1/",
-        ):
-            api(f"page of 252 photos: {page}", f"/projects/3/{page}")
+    textocr.json("import", "Stand-in", full_size.stand_in(scratch / "stand-in.jpg"))
+    inside = subprocess.check_output(
+        [sys.executable, "-m", "benchmarks.inside", "Full"],
+        cwd=Path(__file__).parents[1],
+        env=os.environ | {"TEXTOCR_HOME": str(textocr.home)},
+    )
+    return list(json.loads(inside))
+
+
+def project_time(
+    textocr: Installation, url: str, project_id: int, pages: list[str], photo: bytes
+) -> dict[str, Any]:
+    clock, ids = Clock(), {"project_id": project_id, "own": f"{url}/sign-in/"}
+    admin = Visitor(url, clock, ids).join(textocr, "admin", "--admin")
+    auditor, annotator = (
+        Visitor(url, clock, ids).join(textocr, name) for name in ("auditor", "annotator")
+    )
+    tour.prepare(admin, photo)
+    for _ in range(_ROUNDS):
+        tour.annotate(annotator)
+        tour.audit(auditor, annotator)
+        wait_until(lambda: any(f["suspect"]["proposal"] for f in auditor("suspect_list")["items"]))
+        tour.doubt(auditor)
+        tour.write(admin, annotator)
+        tour.manage(admin, photo)
+        tour.read(admin, [page for page in pages if not page.startswith(_NOT_PLAIN)])
+        tour.sign_in_again(auditor, "auditor")
+    tour.act_on_all(admin)
+
+    medians = {name: statistics.median(times) for name, times in clock.milliseconds.items()}
+    timed = {part for name in medians for part in name.split()}
+    return {
+        "not_timed": sorted({*pages, *admin.operations} - timed),
+        "milliseconds": {
+            name: f"{medians[name]:.0f} / {max(clock.milliseconds[name]):.0f}"
+            for name in sorted(medians, key=medians.__getitem__, reverse=True)
+        },
+    }
 
 
 def run() -> dict[str, Any]:
-    """Median and 95th percentile, in milliseconds."""
-    clock = Clock()
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        textocr = Installation(Path(scratch, "home"))
-        _commands(textocr, Path(scratch), clock)
-        started = time.perf_counter()
-        with textocr.up():
-            clock.milliseconds["textocr up"] = [1000 * (time.perf_counter() - started)]
-            browser = launch(playwright)
-            pages = [signed_in(browser, textocr, name) for name in ("auditor", "annotator")]
-            _requests(*(Api(page, clock) for page in pages))
-    return clock.summary()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        textocr = Installation(scratch / "home", {"TEXTOCR_WEBHOOK_NETWORKS": "127.0.0.1"})
+        pages = projects_make(textocr, scratch)
+        photo = (scratch / "stand-in.jpg").read_bytes()
+        with textocr.up() as server:
+            return {
+                size: project_time(textocr, server.url, number, pages, photo)
+                for number, size in enumerate(("small", "full"), start=1)
+            }
