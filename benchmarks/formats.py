@@ -7,7 +7,6 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ import orjson
 
 from benchmarks import full_size
 from benchmarks.installation import Installation
-from benchmarks.samples import SAMPLES, total_text
+from benchmarks.samples import SAMPLES
 from textocr import geometry
 from textocr.formats import regions, writing
 from textocr.formats.record import Record
@@ -120,12 +119,7 @@ def _timed(records: list[Record], photos: list[Path]) -> dict[str, Any]:
 
 
 def run() -> dict[str, Any]:
-    small = [
-        Record(scene.key, list(scene.words), size=scene.size, key=Path(scene.key).stem)
-        for scene in total_text("train")
-    ]
-    small = [replace(full_size.with_texts(record), split="train") for record in small]
     return {
-        "small": _timed(small, [SAMPLES / "total-text/train_images"]),
+        "small": _timed(full_size.small(), [SAMPLES / "total-text/train_images"]),
         "full": _timed(list(full_size.records(range(full_size.COPIES))), []),
     }

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.samples import SAMPLES, TEXTOCR_VAL
+from benchmarks.samples import SAMPLES, TEXTOCR_VAL, total_text
 from textocr.formats import embedded, reading, sources, writing
 from textocr.formats.record import Findings, Question, Record
 
@@ -36,10 +36,18 @@ def records(copies: Iterable[int]) -> Iterator[Record]:
             key = hashlib.sha256(f"{copy} {record.name}".encode()).hexdigest()[:16]
             words = [replace(word, text=word.text.translate(turned)) for word in record.words or []]
             split = {0: "test", 1: "val"}.get(number % 10, "train")
-            yield with_texts(Record(f"{key}.jpg", words, size=SIZE, key=key, split=split))
+            yield _with_texts(Record(f"{key}.jpg", words, size=SIZE, key=key, split=split))
 
 
-def with_texts(record: Record) -> Record:
+def small() -> list[Record]:
+    """Total-Text's training labels, in the same form."""
+    return [
+        _with_texts(Record(s.key, list(s.words), size=s.size, key=Path(s.key).stem, split="train"))
+        for s in total_text("train")
+    ]
+
+
+def _with_texts(record: Record) -> Record:
     """A question and a caption about its first word."""
     text = next((word.text for word in record.words or [] if word.legible), "nothing")
     asked = Question("what does the first sign say?", (text.lower(),) * 10)

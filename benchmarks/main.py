@@ -12,11 +12,15 @@ from pathlib import Path
 NAMES = (
     "peer",
     "speed",
+    "commands",
+    "formats",
     "scale",
     "coverage",
     "editor",
     "kills",
     "faults",
+    "fuzzing",
+    "installs",
     "actions",
     "prelabel",
     "suspects",
@@ -29,6 +33,7 @@ NAMES = (
     "held_out",
     "held_out_base",
 )
+_STAND_ALONE = {"coverage", "faults", "fuzzing", "installs"}  # of the samples
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
@@ -38,7 +43,7 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", choices=NAMES, help="default: all, for many hours")
     parser.add_argument("--json", action="store_true", help="on one line")
     given = parser.parse_args()
-    if not SAMPLES.is_dir():
+    if not SAMPLES.is_dir() and set(given.names or NAMES) - _STAND_ALONE:
         sys.exit(f"{SAMPLES}: not found. Set TEXTOCR_SAMPLES; docs/benchmarks.md has the layout.")
     figures = {name: import_module(f"benchmarks.{name}").run() for name in given.names or NAMES}
     shown = figures[given.names[0]] if len(figures) == 1 else figures

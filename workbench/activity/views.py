@@ -11,7 +11,7 @@ from pydantic import Field
 from annotator.models import Job, Transition
 from core import access, paging
 from core.api import Answer, Query, Text, endpoint
-from core.errors import Forbidden
+from core.identity.people import require_site_admin
 from core.models import Activity, Project, Role, User
 from core.pages import query as page_query
 from core.pages import render_in_project
@@ -87,11 +87,6 @@ def _log(request: HttpRequest, wanted: SiteLog, project: Project | None) -> Answ
     return paging.by_id(request, wanted, rows.select_related("by", "project"), describe, "-pk")
 
 
-def _require_site_admin(user: User) -> None:
-    if not user.is_superuser:
-        raise Forbidden("This is for site admins.")
-
-
 @endpoint("GET", Role.ADMIN)
 def activity_list(
     request: HttpRequest, user: User, project_id: int, query: Query[ProjectLog]
@@ -106,7 +101,7 @@ def site_activity_list(
     request: HttpRequest, user: User, query: Query[SiteLog]
 ) -> Answer[Page[Deed]]:
     """For site admins: sign-ins, accounts, backups and every project's changes, newest first."""
-    _require_site_admin(user)
+    require_site_admin(user)
     return _log(request, query(), None)
 
 
@@ -118,6 +113,6 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def site_page(request: HttpRequest) -> HttpResponse:
-    _require_site_admin(access.signed_in(request))
+    require_site_admin(access.signed_in(request))
     wanted = page_query(request, SiteLog)
     return render(request, "activity.html", {"log": _log(request, wanted, None), "wanted": wanted})
