@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from playwright.sync_api import Page, expect
 
-_TO_SCREEN = """async ([x, y]) => {
+TO_SCREEN = """async ([x, y]) => {
     await new Promise(requestAnimationFrame);
     const stage = document.querySelector("#stage");
     const at = new DOMMatrix(stage.firstChild.style.transform).transformPoint({ x, y });
@@ -23,7 +23,7 @@ class Canvas:
         return str(self.page.get_attribute("body", "data-ready"))
 
     def screen(self, x: float, y: float) -> tuple[float, float]:
-        left, top = self.page.evaluate(_TO_SCREEN, [x, y])
+        left, top = self.page.evaluate(TO_SCREEN, [x, y])
         return left, top
 
     def click(self, x: float, y: float) -> None:

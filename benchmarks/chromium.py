@@ -10,6 +10,33 @@ _OPTIONS: dict[str, Any] = {
     "executable_path": shutil.which("chromium") or shutil.which("chromium-browser"),
     "args": ["--disable-background-networking", "--disable-quic"],
 }
+# For a page that times its own frames, in milliseconds from its navigation.
+FRAMES = """
+window.afterFrame = () => new Promise((done) => requestAnimationFrame(() => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = () => done(performance.now());
+    channel.port2.postMessage(0);
+}));
+// The start of the first five frames within 250 ms, once it is drawn.
+window.whenResponsive = async (isDrawn) => {
+    while (!isDrawn()) await afterFrame();
+    for (const ends = [await afterFrame()]; ; ends.push(await afterFrame())) {
+        if (ends.length > 5 && ends.at(-1) - ends.at(-6) < 250) return ends.at(-6);
+    }
+};
+// The intervals between frames, from `watchFrames` until `takeFrames`.
+window.watchFrames = () => new Promise((begun) => requestAnimationFrame((last) => {
+    const intervals = [];
+    const tick = (now) => {
+        intervals.push(now - last);
+        last = now;
+        request = requestAnimationFrame(tick);
+    };
+    let request = requestAnimationFrame(tick);
+    window.takeFrames = () => (cancelAnimationFrame(request), intervals);
+    begun();
+}));
+"""
 
 
 def launch(playwright: Playwright) -> Browser:

@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.canvas import Canvas
-from benchmarks.chromium import launch
+from benchmarks.chromium import FRAMES, launch
 from benchmarks.installation import Installation
 from benchmarks.samples import SAMPLES, TEXTOCR_VAL, total_text
 from benchmarks.timing import Api, Clock, help_set, signed_in
@@ -17,32 +17,17 @@ from textocr import geometry
 
 # Each time is taken just after a frame has been drawn.
 _WATCH = """
-window.times = { frames: [], click: [], next: [] };
-const frame = () => new Promise((done) => requestAnimationFrame(() => {
-    const channel = new MessageChannel();
-    channel.port1.onmessage = () => done(performance.now());
-    channel.port2.postMessage(0);
-}));
+window.times = { click: [], next: [] };
+const isShown = (before) => !document.body?.inert && document.body?.dataset.ready !== before
+    && document.querySelector("#stage img").complete;
 const shown = async (before) => {
-    const job = () => document.body?.inert ? before : document.body?.dataset.ready;
-    while (job() === before || !document.querySelector("#stage img").complete) await frame();
-    return frame();
+    while (!isShown(before)) await afterFrame();
+    return afterFrame();
 };
-window.responsive = (async () => {
-    for (const frames = [await shown()]; ; frames.push(await frame())) {
-        if (frames.length > 5 && frames.at(-1) - frames.at(-6) < 250) return frames.at(-6);
-    }
-})();
-window.watchFrames = () => {
-    let last = performance.now();
-    const tick = (now) => {
-        times.frames.push(now - last);
-        last = now;
-        requestAnimationFrame(tick);
-    };
-    requestAnimationFrame(tick);
-};
-addEventListener("pointerup", async ({ timeStamp }) => times.click.push(await frame() - timeStamp));
+window.responsive = whenResponsive(isShown);
+addEventListener("pointerup", async ({ timeStamp }) => {
+    times.click.push(await afterFrame() - timeStamp);
+});
 addEventListener("keydown", async ({ key, ctrlKey, timeStamp }) => {
     if (key !== "Enter" || !ctrlKey) return;
     times.next.push(await shown(document.body.dataset.ready) - timeStamp);
@@ -82,12 +67,13 @@ def _move(page: Page, name: str, clock: Clock) -> None:
     page.evaluate("watchFrames()")
     for step in range(60):
         page.mouse.wheel(0, -22 if step < 30 else 22)
-    clock.milliseconds[f"zoom frame, {name}"] = page.evaluate("times.frames.splice(0)")
+    clock.milliseconds[f"zoom frame, {name}"] = page.evaluate("takeFrames()")
     page.mouse.down(button="right")
+    page.evaluate("watchFrames()")
     for step in range(60):
         page.mouse.move(600 + 3 * step, 500 + step)
     page.mouse.up(button="right")
-    clock.milliseconds[f"pan frame, {name}"] = page.evaluate("times.frames.splice(0)")
+    clock.milliseconds[f"pan frame, {name}"] = page.evaluate("takeFrames()")
 
 
 def _middle(points: Any) -> tuple[float, float]:
@@ -107,9 +93,9 @@ def _dense(canvas: Canvas, job: dict[str, Any], clock: Clock) -> None:
     clock.milliseconds[f"save one word, {name}"] = page.evaluate(_SAVES)
     _move(page, name, clock)
     canvas.keys("Enter")
-    page.evaluate("times.frames.splice(0)")
+    page.evaluate("watchFrames()")
     page.keyboard.type("typing a long word" * 2, delay=30)
-    clock.milliseconds[f"typing frame, {name}"] = page.evaluate("times.frames.splice(0)")
+    clock.milliseconds[f"typing frame, {name}"] = page.evaluate("takeFrames()")
 
 
 def _huge(canvas: Canvas, clock: Clock) -> None:
@@ -152,7 +138,7 @@ def run() -> dict[str, Any]:
         with textocr.up() as server:
             page = signed_in(launch(playwright), textocr, "annotator")
             page.on("dialog", lambda dialog: dialog.accept())
-            page.add_init_script(_WATCH)
+            page.add_init_script(FRAMES + _WATCH)
             api, devtools = Api(page, clock), page.context.new_cdp_session(page)
             for project in (3, 4):
                 help_set(api, project, on=True, suggest=False)

@@ -1,20 +1,28 @@
 """A stopwatch, and a signed-in client that uses it."""
 
-import json
 import statistics
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from typing import Any
 
+import orjson
 from playwright.sync_api import Browser, Page
 from urllib3 import encode_multipart_formdata
 
 from benchmarks.chromium import VIEWPORT
-from benchmarks.installation import Installation, wait_until
+from benchmarks.installation import Installation
+
+
+def spread(milliseconds: Sequence[float]) -> dict[str, Any]:
+    return {
+        "median_ms": round(statistics.median(milliseconds), 1),
+        "p95_ms": round(sorted(milliseconds)[len(milliseconds) * 95 // 100], 1),
+        "count": len(milliseconds),
+    }
 
 
 class Clock:
@@ -30,7 +38,7 @@ class Clock:
     def summary(self) -> dict[str, str]:
         """Median and 95th percentile."""
         return {
-            name: f"{statistics.median(times):.0f} / {sorted(times)[len(times) * 95 // 100]:.0f}"
+            name: "{median_ms:.0f} / {p95_ms:.0f}".format(**spread(times))
             for name, times in self.milliseconds.items()
             if name
         }
@@ -41,7 +49,11 @@ def signed_in(browser: Browser, textocr: Installation, name: str, *, admin: bool
 
 
 def sign_in(page: Page, textocr: Installation, name: str, *, admin: bool = True) -> Page:
-    page.goto(textocr.run("user", name, *["--admin"] * admin).stdout.strip())
+    return password_set(page, textocr.run("user", name, *["--admin"] * admin).stdout.strip())
+
+
+def password_set(page: Page, link: str) -> Page:
+    page.goto(link)
     for field in page.locator("input[type=password]").all():
         field.fill("correct horse")
     with page.expect_navigation():
@@ -63,7 +75,7 @@ class Api:
         self._used = time.monotonic()
 
     def __call__(self, name: str, path: str, body: object = None, method: str | None = None) -> Any:
-        sent = None if body is None else json.dumps(body).encode()
+        sent = None if body is None else orjson.dumps(body)
         return self._send(name, method or ("POST" if sent else "GET"), path, sent, self._headers)
 
     def _send(self, name: str, method: str, path: str, sent: bytes | None, headers: Any) -> Any:
@@ -74,18 +86,30 @@ class Api:
             response = self._connection.getresponse()
             data = response.read()
         self._used = time.monotonic()
-        assert response.status < 300, (path, data)
-        return json.loads(data) if data.startswith(b"{") else data
+        assert response.status < 300, (path, response.status, data[:1000])
+        return orjson.loads(data) if data.startswith(b"{") else data
+
+    def send_files(self, path: str, files: dict[str, bytes]) -> Any:
+        parts, kind = encode_multipart_formdata([("file", file) for file in files.items()])
+        return self._send("", "POST", path, parts, self._headers | {"Content-Type": kind})
+
+    def finished(self, path: str, seconds: float = 300) -> Any:
+        """Wait for a background task to succeed."""
+        deadline = time.monotonic() + seconds
+        while (task := self("", path))["state"] != "succeeded":
+            assert task["state"] in ("queued", "running"), task
+            assert time.monotonic() < deadline, f"still waiting after {seconds} s"
+            time.sleep(0.05)
+        return task
 
     def upload(self, imports: str, files: dict[str, bytes], options: dict[str, str]) -> None:
         """Import these files, and wait for it."""
         task = f"/api/imports/{self('', imports, options)['id']}/"
-        parts, kind = encode_multipart_formdata([("file", file) for file in files.items()])
-        self._send("", "POST", f"{task}files/", parts, self._headers | {"Content-Type": kind})
+        self.send_files(f"{task}files/", files)
         self("", f"{task}start/", {})
-        wait_until(lambda: self("", task)["state"] == "succeeded")
+        self.finished(task)
 
-    def save(self, name: str, job: dict[str, Any], words: list[Any]) -> None:
+    def save(self, name: str, job: dict[str, Any], words: object) -> None:
         batch = {"id": str(uuid.uuid4()), "base_revision": job["revision"], "edits": words}
         job |= self(name, f"/api/jobs/{job['id']}/edits/", batch)
 
