@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
@@ -14,7 +14,7 @@ from django.utils import timezone
 from annotator import history, queue, tallies, words, writing
 from annotator.models import Batch, Job, WordRow
 from annotator.signals import job_accepted, job_submitted
-from core import access, compiled
+from core import access, compiled, rows
 from core.errors import Conflict, Forbidden, NotFound
 from core.models import Role, User
 from textocr import geometry
@@ -141,13 +141,9 @@ def job_write(*, job_id: int, user: User, text: str, base_revision: int) -> int:
 
 
 def _batch_record(job: Job, client_id: UUID, user: User, *, correction: bool = False) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""INSERT INTO {Batch._meta.db_table}
-                    (job_id, client_id, revision, author_id, correction)
-                VALUES (%s, %s, %s, %s, %s)""",
-            [job.pk, client_id, job.revision, user.pk, correction],
-        )
+    batch = Batch(job=job, client_id=client_id, revision=job.revision, author=user)
+    batch.correction = correction
+    rows.insert([batch])
 
 
 @compiled.first
@@ -182,7 +178,7 @@ def job_submit(*, job_id: int, user: User, revision: int) -> None:
     _clock(job)
     seconds, job.active_seconds = job.active_seconds, 0
     job.state, job.submitted_at, job.lease_until = State.SUBMITTED, timezone.now(), None
-    compiled.save(job)
+    rows.update([job])
     history.transitions_record([job.pk], by=user)
     job_submitted.send(Job, job=job, seconds=seconds)
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator import history
 from annotator.models import Batch, Job
-from core import compiled
+from core import compiled, rows
 from core.errors import Conflict
 from core.models import User
 
@@ -59,7 +59,7 @@ def job_next(
         job_hold(job)
     elif job.state == State.OPEN:
         job.lease_until = timezone.now() + LEASE
-        compiled.save(job)
+        rows.update([job])
         if taken_over:
             history.transitions_record([job.pk], by=user, note="Reserved")
     return job
@@ -145,6 +145,6 @@ def job_hold(job: Job) -> None:
         job.state, job.touched_at = State.CLAIMED, now
     if begins or job.lease_until:
         job.lease_until = now + (RETURNED_LEASE if job.state == State.RETURNED else LEASE)
-    compiled.save(job)
+    rows.update([job])
     if begins:
         history.transitions_record([job.pk], by=job.assignee)

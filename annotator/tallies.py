@@ -6,6 +6,7 @@ from itertools import batched
 
 from annotator import words
 from annotator.models import Job, JobTally, ProjectTally
+from core import rows
 from textocr import statistics
 from textocr.word import Word
 
@@ -39,7 +40,8 @@ def tallies_set(jobs: Mapping[Job, Sequence[Word]]) -> Counter[str]:
         for job, present in jobs.items()
         if job.state == Job.State.ACCEPTED
     ]
-    for tally in JobTally.objects.bulk_create(tallies):
+    rows.insert(tallies)
+    for tally in tallies:
         change.update(tally.counts)
     return change
 

@@ -3,6 +3,7 @@
 from annotator.models import Job
 from audit import consensus, exams, gold, sampling, suspects
 from audit.models import Policy, Submission
+from core import rows
 
 
 def submission_receive(*, job: Job, seconds: float) -> None:
@@ -29,9 +30,9 @@ def submission_receive(*, job: Job, seconds: float) -> None:
             suspects.suspects_tidy(job)
             if submission.first and not consensus.opinions_draw(job, policy):
                 sampling.submission_draw(submission, policy)
-            submission.save()
+            rows.insert([submission])
         case _:
             if submission.first:
                 sampling.submission_draw(submission, policy)
-            submission.save()
+            rows.insert([submission])
             sampling.submission_settle(job)

@@ -101,7 +101,7 @@ def _dense(canvas: Canvas, job: dict[str, Any], clock: Clock) -> None:
 def _huge(canvas: Canvas, clock: Clock) -> None:
     with clock("first crop, 100 megapixels"):
         canvas.drag(3000, 3000, 5000, 3600)
-        canvas.page.wait_for_function("document.querySelector('#crop').width")
+        canvas.page.wait_for_function("() => document.querySelector('#crop').width")
     _move(canvas.page, "100 megapixels", clock)
 
 

@@ -10,7 +10,7 @@ from functools import cache, wraps
 from typing import Any
 
 from django.db import connection
-from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models import Expression, Field, QuerySet
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
 
@@ -71,19 +71,3 @@ def _reader(compiler: Any) -> Callable[[Any], Any]:
         return row
 
     return read
-
-
-def save(row: Model) -> None:
-    """As `row.save()`, for a row that exists and holds plain values. No signal is sent."""
-    sql, fields = _update(type(row))
-    values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [*values, row.pk])
-
-
-@cache
-def _update(model: type[Model]) -> tuple[str, list[Any]]:
-    meta = model._meta
-    fields = [field for field in meta.concrete_fields if not field.primary_key]
-    columns = ", ".join(f'"{field.column}" = %s' for field in fields)
-    return f'UPDATE {meta.db_table} SET {columns} WHERE "{meta.pk.column}" = %s', fields

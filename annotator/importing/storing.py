@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Literal, cast
 from uuid import UUID
 
 from django.utils import timezone
@@ -12,10 +12,10 @@ from annotator import history, tallies, words, writing
 from annotator.importing.matching import Arrival
 from annotator.importing.texts import new_captions, new_questions
 from annotator.models import Batch, Image, Job, Photo, WordRow
+from core import rows
 from textocr import geometry
 from textocr.errors import InputError
-from textocr.formats import frames, names
-from textocr.formats.names import NameIndex
+from textocr.formats import frames, pairing
 from textocr.formats.reading import check_format
 from textocr.formats.record import Findings, Frame, Record
 from textocr.word import Word
@@ -39,8 +39,8 @@ def store(
     """Returns what was added. The change to the project's statistics is added to `counted`."""
     new = [arrival.image for arrival in arrivals if arrival.image.pk is None]
     changed = {image.key for image in new}
-    Image.objects.bulk_create(new)
-    Job.objects.bulk_create(Job(project_id=image.project_id, image=image) for image in new)
+    rows.insert(new)
+    rows.insert([Job(project_id=image.project_id, image=image) for image in new])
     locked = Job.objects.filter(kind=Job.Kind.MAIN).select_for_update(no_key=True).order_by("-pk")
     jobs = {job.image_id: job for job in locked.filter(image__in=[a.image for a in arrivals])}
     stored = words.words_at({job.pk: job.revision for job in jobs.values() if job.word_count})
@@ -58,7 +58,8 @@ def store(
         arrival.records = list(_fitting(arrival.records, image, findings))
         image.licence = image.licence or next((r.licence for r in arrival.records if r.licence), "")
         _set_split(arrival, options.split, findings)
-        record, is_edited = _word_record(arrival, findings), job.pk in edited
+        record = pairing.words_record(arrival.records, arrival.path, image.name, findings)
+        is_edited = job.pk in edited
         if record and (missing := _take(record, job, present, options, findings, edited=is_edited)):
             additions.append((job, missing))
             changed.add(image.key)
@@ -77,9 +78,9 @@ def store(
     changed.update(row.image.key for row in questions)
     changed.update(row.image.key for row in captions)
     images = [arrival.image for arrival in arrivals if arrival.image.key in changed]
-    _update(images, "name", "path", "photo", "width", "height", "split", "licence", "frame")
+    rows.update(images, "name", "path", "photo", "width", "height", "split", "licence", "frame")
     fields = "state", "assignee", "submitted_at", "revision", "word_count", "words_made"
-    _update([jobs[image.pk] for image in images], *fields)
+    rows.update([jobs[image.pk] for image in images], *fields)
     history.transitions_record(moved, by=None, note="Imported")
     added = sum(len(missing) for _, missing in additions)
     return {
@@ -129,13 +130,6 @@ def _take(
     return missing
 
 
-def _update(rows: list[Image] | list[Job], *fields: str) -> None:
-    """As an upsert, which is many times faster than `bulk_update`'s CASE per value."""
-    if rows:
-        manager: Any = type(rows[0]).objects
-        manager.bulk_create(rows, update_conflicts=True, unique_fields=["id"], update_fields=fields)
-
-
 def _fitting(records: list[Record], image: Image, findings: Findings) -> Iterator[Record]:
     for record in records:
         try:
@@ -156,22 +150,6 @@ def _set_split(arrival: Arrival, chosen: str, findings: Findings) -> None:
     image.split = image.split or wanted
     if wanted not in ("", image.split):
         findings.warn(arrival.path, f"stays in {image.split}: an image keeps its split for good")
-
-
-def _word_record(arrival: Arrival, findings: Findings) -> Record | None:
-    """Of the records that give this image's words, the one that lies closest to its photo."""
-    records = [record for record in arrival.records if record.words is not None]
-    if all(record.words == records[0].words for record in records[1:]):
-        return records[0] if records else None
-    try:
-        best = NameIndex((names.record_path(r), r) for r in records).find(arrival.path)
-    except InputError:
-        best = None
-    for record in records:
-        if record is not best:
-            other = best or next(other for other in records if other is not record)
-            findings.skip(record.file, f"{other.file} also has words for {arrival.image.name}")
-    return best
 
 
 def _missing_words(

@@ -44,11 +44,15 @@ def measure(product: Product, draft: Draft, labels: Labels) -> Figures:
 
 
 def _target(words: list[Word]) -> tuple[Word, tuple[float, float]]:
-    """A word that is easy to click, large and touching no other; and a point inside it."""
+    """A word that is easy to click, large and touching no other; and a point inside it.
+
+    It is away from the photo's edges, at which Label Studio stops a pan.
+    """
     shapes = geometry.shapes([word.points for word in words])
     touching, _ = shapely.STRtree(shapes).query(shapes, "intersects")
     neighbours = touching.tolist()
-    best = min(range(len(words)), key=lambda n: (neighbours.count(n), -shapes[n].area))
+    inner = (n for n, word in enumerate(words) if all(100 < v < 900 for v in word.points))
+    best = min(inner, key=lambda n: (neighbours.count(n), -shapes[n].area))
     inside = shapes[best].representative_point()
     return words[best], (inside.x, inside.y)
 
@@ -85,9 +89,7 @@ def _gestures(page: Page, product: Product, draft: Draft, labels: Labels) -> dic
     zoom = abs(screen(1, 0) - screen(0, 0)) / scale
     assert abs(zoom / _ZOOM - 1) < 0.1, f"it zoomed {zoom:.1f} times"
 
-    # Towards the photo's middle, where neither editor has an edge to stop at.
-    start, middle = screen(*inside), screen(512, 512)
-    way = 120 * (start - middle) / abs(start - middle) * -1
+    start, way = screen(*inside), complex(120, 60)
     mouse.down(button="middle")
     timed("pan", lambda part: move(start + part * way))
     mouse.up(button="middle")
