@@ -1,0 +1,108 @@
+"""The calls that annotators wait on stay cheap, and their shortcuts agree with the ORM."""
+
+import datetime
+
+import pytest
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db import connection
+from django.db.models.sql import Query
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from annotator.models import Image, Job
+from core import compiled, rows
+from core.models import User
+from ml.assist.models import Assistance
+from tests.helpers import bring, claim, edit, save, set_policy, submit_one
+from tests.scenes import photo
+
+
+@pytest.fixture
+def photos(project):
+    bring(project, {f"{n}.jpg": photo(n) for n in range(3)})
+
+
+@pytest.mark.parametrize("count", [1, 50])
+def test_each_hot_call_makes_few_queries_and_builds_no_sql(
+    cast, project, photos, count, monkeypatch
+):
+    client = cast.annotator
+    set_policy(project, gold_rate=0)
+    Assistance.objects.create(project=project, blind_share=0)
+    # Once through, as each statement is built at its first use.
+    earlier = claim(client, project)["id"]
+    save(client, earlier, 0, edit())
+    client.get(f"/api/jobs/{earlier}/")
+    submit_one(client, project)
+    built, counted = [], {}
+    get_compiler = Query.get_compiler
+
+    def watched(query, *args, **options):
+        built.append(query.model)
+        return get_compiler(query, *args, **options)
+
+    monkeypatch.setattr(Query, "get_compiler", watched)
+
+    def call(name, send):
+        with CaptureQueriesContext(connection) as queries:
+            answer = send()
+        counted[name] = sum("SAVEPOINT" not in query["sql"] for query in queries)
+        return answer
+
+    job = call("next", lambda: claim(client, project))["id"]
+    edits = [edit(f"word {n}") for n in range(count)]
+    assert call("save", lambda: save(client, job, 0, *edits)).json() == {"revision": 1}
+    assert len(call("open", lambda: client.get(f"/api/jobs/{job}/")).json()["words"]) == count
+    assert call("change", lambda: save(client, job, 1, *edits)).json() == {"revision": 2}
+    submitted = call("submit", lambda: client.post(f"/api/jobs/{job}/submit/", {"revision": 2}))
+    assert submitted.status_code == 204
+    assert counted == {"next": 19, "save": 10, "open": 11, "change": 11, "submit": 15}
+    assert built == []
+
+
+def test_a_compiled_query_gives_what_the_orm_gives(project, photos):
+    def named(project_id, name):
+        jobs = Job.objects.filter(project=project_id, image__name=name, image__name__contains=".")
+        return jobs.select_related("image")
+
+    first = compiled.first(named)
+    for name in ("0.jpg", "2.jpg"):
+        found, expected = first(project.pk, name), named(project.pk, name).get()
+        for one, other in ((found, expected), (found.image, expected.image)):
+            assert vars(one) | {"_state": 0} == vars(other) | {"_state": 0}
+    assert first(project.pk, "%s' OR '1' = '1") is None
+    assert first(project.pk + 1, "0.jpg") is None
+
+
+def test_rows_are_written_as_they_are(project, photos):
+    batch, names = project.batches.get(), ["it's", 'a "b" \\ %s', "日本語 😀", ""]
+    images = [
+        Image(project=project, batch=batch, key=f"new{n}", name=name, tags=[name, "{,}"])
+        for n, name in enumerate(names)
+    ]
+    rows.insert(images)
+    stored = Image.objects.in_bulk([image.pk for image in images])
+    assert [(stored[i.pk].name, stored[i.pk].tags) for i in images] == [
+        (name, [name, "{,}"]) for name in names
+    ]
+
+    job, *others = project.jobs.all()
+    job.lease_until, job.active_seconds, job.text = timezone.now(), 0.1 + 0.2, "not saved"
+    rows.update([job], "lease_until", "active_seconds")
+    saved = Job.objects.values_list("lease_until", "active_seconds", "text")
+    assert saved.get(pk=job.pk) == (job.lease_until, 0.1 + 0.2, "")
+    assert list(saved.exclude(pk=job.pk)) == [(None, 0, "")] * len(others)
+
+
+def test_a_session_ends_when_it_expires_or_its_user_is_disabled(cast):
+    def status(client):
+        return client.get("/api/projects/").status_code
+
+    assert status(cast.annotator) == status(cast.colleague) == 200
+    expired = timezone.now() - datetime.timedelta(seconds=1)
+    Session.objects.filter(pk=cast.annotator.session.session_key).update(expire_date=expired)
+    User.objects.filter(pk=cast.colleague.user.pk).update(is_active=False)
+    cast.stranger.credentials(HTTP_COOKIE=rf'{settings.SESSION_COOKIE_NAME}="not\000a key"')
+    assert status(cast.annotator) == status(cast.colleague) == status(cast.stranger) == 401
+    assert status(cast.auditor) == 200
