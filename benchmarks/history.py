@@ -22,13 +22,15 @@ _STATEMENTS = (
            RETURNING id, sha256)
        UPDATE annotator_image SET photo_id = made.id FROM made
        WHERE key = made.sha256 AND project_id = %(project)s""",
-    f"""UPDATE annotator_job j SET assignee_id = (%(annotators)s::int[])[1 + image_id %% {_ANNOTATORS}],
+    f"""UPDATE annotator_job j
+        SET assignee_id = (%(annotators)s::int[])[1 + image_id %% {_ANNOTATORS}],
             checked = revision, submitted_at = {_WHEN}, suspicion = random(),
             audited = state = 'accepted' AND image_id %% 3 = 0,
             passed_audit = state = 'accepted' AND image_id %% 3 = 0,
             accepted_at = CASE WHEN state = 'accepted' THEN {_WHEN} END
         WHERE {_DONE}""",
-    f"""INSERT INTO annotator_transition (project_id, job_id, state, holder_id, revision, by_id, note)
+    f"""INSERT INTO annotator_transition
+            (project_id, job_id, state, holder_id, revision, by_id, note)
         SELECT project_id, id, step, assignee_id, revision, assignee_id, ''
         FROM annotator_job j, unnest(ARRAY['claimed', 'submitted', state]) step WHERE {_DONE}""",
     f"""INSERT INTO annotator_batch (job_id, client_id, revision, author_id, correction)
@@ -44,7 +46,8 @@ _STATEMENTS = (
         FROM annotator_job j WHERE {_DONE}""",
     f"""INSERT INTO audit_review (project_id, job_id, revision, final_revision, auditor_id,
             lease_until, verdict, decided_at)
-        SELECT project_id, id, revision, revision, (%(auditors)s::int[])[1 + image_id %% 7 %% {_AUDITORS}],
+        SELECT project_id, id, revision, revision,
+            (%(auditors)s::int[])[1 + image_id %% 7 %% {_AUDITORS}],
             accepted_at, 'accepted', accepted_at
         FROM annotator_job j WHERE {_DONE} AND audited""",
     """INSERT INTO audit_issue (id, project_id, job_id, review_id, submission_id, kind, text,
@@ -52,7 +55,8 @@ _STATEMENTS = (
        SELECT gen_random_uuid(), project_id, job_id, r.id, s.id, 'text', 'Mistyped', auditor_id
        FROM audit_review r JOIN audit_submission s USING (project_id, job_id)
        WHERE project_id = %(project)s""",
-    f"""INSERT INTO audit_suspect (project_id, job_id, row_id, source, reason, detail, score, proposal)
+    f"""INSERT INTO audit_suspect
+            (project_id, job_id, row_id, source, reason, detail, score, proposal)
         SELECT j.project_id, j.id, w.id, 'pre-labeller',
             (ARRAY['text', 'text', 'text', 'loose', 'extra'])[1 + w.id %% 5], 'Read otherwise.',
             random() ^ 12, CASE WHEN w.id %% 10 = 0 THEN jsonb_build_object(

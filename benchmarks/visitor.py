@@ -59,5 +59,6 @@ class Visitor:
     def wait(self, operation: str) -> Any:
         """For the task that this operation describes."""
         wait_until(lambda: self(operation)["state"] not in ("queued", "running"), 3600)
-        assert (task := self(operation))["state"] == "succeeded", task
+        task = self(operation)
+        assert task["state"] == "succeeded", task
         return task
