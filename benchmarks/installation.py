@@ -42,13 +42,13 @@ class Installation:
             *("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "CELERY_BROKER_URL"),
             *("TEXTOCR_STORAGE_URL", "TEXTOCR_PUBLIC_URL", "TEXTOCR_SECRET_KEY"),
         )
-        self._environment = {k: v for k, v in os.environ.items() if k not in foreign}
-        self._environment |= {**environment, "TEXTOCR_HOME": str(home)}
+        self.environment = {k: v for k, v in os.environ.items() if k not in foreign}
+        self.environment |= {**environment, "TEXTOCR_HOME": str(home)}
 
     def start(self, *arguments: object, **options: Any) -> subprocess.Popen[str]:
         command = [str(self._command), *map(str, arguments)]
         options.setdefault("stdout", subprocess.PIPE)
-        return subprocess.Popen(command, env=self._environment, text=True, **options)
+        return subprocess.Popen(command, env=self.environment, text=True, **options)
 
     def run(self, *arguments: object) -> subprocess.CompletedProcess[str]:
         with self.start(*arguments, stderr=subprocess.PIPE) as process:
