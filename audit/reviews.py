@@ -120,6 +120,11 @@ def review_edit(*, review: Review, auditor: User, edits: jobs.Edits) -> int:
 def review_decide(
     *, review: Review, auditor: User, verdict: Verdict, revision: int, dismiss: Collection[int] = ()
 ) -> None:
+    """A repeat, as after an answer that was lost, changes nothing."""
+    jobs.job_locked(review.job_id)
+    same = {"auditor": auditor, "verdict": verdict, "final_revision": revision}
+    if Review.objects.filter(pk=review.pk, **same).exists():
+        return
     job = review_renew(review=review, auditor=auditor)
     jobs.job_check_revision(job, revision)
     issues.issues_of_corrections(review, job)

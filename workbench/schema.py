@@ -38,6 +38,12 @@ def known() -> set[tuple[str, str]]:
     return set(MigrationLoader(None).graph.nodes)
 
 
+def is_possible(migrations: Migrations) -> bool:
+    """Whether each comes with those that it depends on."""
+    nodes = MigrationLoader(None).graph.node_map
+    return all(parent.key in migrations for key in migrations for parent in nodes[key].parents)
+
+
 def tables(migrations: Migrations) -> dict[str, type[Model]]:
     """The models as these migrations leave them, by the names of their tables."""
     state = MigrationLoader(None).graph.make_state(nodes=sorted(migrations))

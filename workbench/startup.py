@@ -39,7 +39,7 @@ def workbench_open(*, migrate: bool = True) -> Iterator[None]:
             raise InputError(f"Cannot reach the database: {error}") from error
         try:
             if migrate:
-                _migrate()
+                database_update()
             yield
         except Error as error:
             if not (outage := outage_behind(error)):
@@ -56,7 +56,8 @@ def _disconnect() -> None:
     connections.close_all()
 
 
-def _migrate() -> None:
+def database_update() -> None:
+    """Create the tables, or back them up and migrate them, or find them as they should be."""
     from workbench.celery import broker_install
 
     with schema.locked():

@@ -1,11 +1,13 @@
 import time
+from pathlib import Path
 
 import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
 from annotator.models import Import
-from core import background
+from core import background, outages
+from core.signals import task_finished
 from tests.helpers import at_once
 from textocr.errors import InputError
 
@@ -100,3 +102,68 @@ def test_cancelling_stops_the_work(task):
 
     assert perform(task, work).state == "cancelled"
     assert len(steps) < 100
+
+
+def cut_off():
+    """End this thread's connection from the server's side, as a crash does."""
+    own = connection.connection.info.backend_pid
+    end = "SELECT pg_terminate_backend(%s, 5000)"
+    at_once(lambda pid: connection.cursor().execute(end, [pid]).fetchone(), [own])
+
+
+def fill_the_disk(*_):
+    Path("/dev/full").write_bytes(b"x")
+
+
+def test_progress_and_the_result_wait_for_the_database(task):
+    def work(_, lease):
+        cut_off()
+        lease.update(preview=True)
+        cut_off()
+        return {"result": "hours of work"}
+
+    assert (perform(task, work).result, task.preview) == ("hours of work", True)
+
+
+def test_work_that_loses_the_database_is_queued_again_without_blame(task):
+    @transaction.atomic
+    def work(_, lease):
+        cut_off()
+        lease.update(preview=True)
+
+    assert (perform(task, work).state, task.deaths, task.error) == ("queued", 0, "")
+    assert perform(task, lambda *_: {}).state == "succeeded"
+
+
+def test_work_waits_for_room_on_a_full_disk(task, monkeypatch):
+    def work(*_):
+        monkeypatch.setattr(outages, "_LEAST_FREE", 1 << 62)
+        fill_the_disk()
+
+    assert (perform(task, work).state, task.deaths) == ("queued", 0)
+    assert (perform(task, lambda *_: {}).state, task.stage) == (
+        "queued",
+        background.WAITING_FOR_ROOM,
+    )
+    monkeypatch.undo()
+    assert (perform(task, lambda *_: {}).state, task.stage) == ("succeeded", "")
+
+
+def test_work_that_is_too_large_for_the_disk_does_not_fill_it_for_ever(task):
+    assert [perform(task, fill_the_disk).state for _ in range(3)] == ["queued", "queued", "failed"]
+    assert "too little room" in task.error
+
+
+def test_every_ending_is_signalled_once(task, project):
+    def note(sender, task_id, **_):
+        heard.append((sender.objects.get(pk=task_id).state, connection.in_atomic_block))
+
+    heard = []
+    task_finished.connect(note)
+    perform(perform(task, lambda *_: {}), lambda *_: {})
+    background.cancel(Import.objects.create(project=project, options={}))
+    Import.objects.create(project=project, options={}, state="running", deaths=2)
+    background.revive()
+    background.revive()
+    task_finished.disconnect(note)
+    assert heard == [("succeeded", True), ("cancelled", True), ("failed", True)]

@@ -39,8 +39,8 @@ def database_is_used() -> bool:
     return any(m._meta.db_table in found and m.objects.exists() for m in (User, Project))
 
 
-@schema.locked()
-def backup_restore(path: Path, progress: Progress) -> Restored:
+def check_empty() -> None:
+    """Call under `schema.locked`, and restore under the same."""
     if database_is_used():
         where = home.HOME if postgres.IN_USE else f"Database {connection.settings_dict['NAME']}"
         raise InputError(
@@ -48,6 +48,9 @@ def backup_restore(path: Path, progress: Progress) -> Restored:
         )
     if schema.others_are_connected():
         raise InputError("The database is in use. Stop the workbench, and restore again.")
+
+
+def backup_restore(path: Path, progress: Progress) -> Restored:
     with archive.reading(path) as backup, ExitStack() as undo:
         manifest = backup.manifest
         tables = _tables_of(backup)
@@ -73,6 +76,8 @@ def _tables_of(backup: archive.Reader) -> dict[str, type[Model]]:
     manifest = backup.manifest
     if set(manifest.migrations) - schema.known():
         raise backup.too_new(manifest.release)
+    if not schema.is_possible(manifest.migrations):
+        raise InputError(f"{backup.path}: is damaged: its list of migrations has a gap.")
     tables = schema.tables(manifest.migrations)
     expected = {name: sorted(schema.columns(model)) for name, model in tables.items()}
     given = {name: sorted(table.columns) for name, table in manifest.tables.items()}

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from textocr.errors import InputError
-from workbench import home
+from workbench import home, schema
 from workbench.cli import output
 from workbench.embedded import postgres
 from workbench.startup import workbench_open
@@ -20,7 +20,6 @@ def back_up(file: Path, *, as_json: bool) -> None:
         raise InputError(f"{home.HOME}: holds no database to back up. Is TEXTOCR_HOME right?")
     with workbench_open(migrate=False), output.progress() as progress:
         from core import activity
-        from workbench import schema
         from workbench.backups.making import backup_make
 
         if not (applied := schema.applied()):
@@ -42,9 +41,11 @@ def restore_from(file: Path, *, as_json: bool) -> None:
     file.open("rb").close()  # before a data folder is made in vain
     _check_folder(file)
     with workbench_open(migrate=False), output.progress() as progress:
-        from workbench.backups.restoring import backup_restore
+        from workbench.backups import restoring
 
-        done = backup_restore(file, progress)
+        with schema.locked():
+            restoring.check_empty()
+            done = restoring.backup_restore(file, progress)
     said = (
         f"Restored the backup of {done.made_at:%Y-%m-%d %H:%M} UTC into {home.HOME}: "
         f"{done.rows:,} rows and {done.files:,} files."
