@@ -9,14 +9,12 @@ import logging
 import threading
 import time
 import uuid
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
 from celery import current_app
-from django.apps import apps
 from django.db import Error, connection, transaction
 from django.db.models import F, QuerySet
 from django.db.models.expressions import Combinable
@@ -26,6 +24,7 @@ from core.errors import Conflict
 from core.models import Task
 from core.outages import Outage, disk_is_full, outage_behind
 from core.signals import task_finished
+from core.workers import task_kinds
 from textocr.errors import InputError
 
 LEASE = timedelta(seconds=20)
@@ -88,10 +87,6 @@ class Lease:
 
 def _rows(kind: type[Task]) -> QuerySet[Any]:
     return kind._default_manager.all()
-
-
-def _kinds() -> list[type[Task]]:
-    return [kind for kind in apps.get_models() if issubclass(kind, Task)]
 
 
 def _patiently[Result](write: Callable[[], Result]) -> Result:
@@ -198,7 +193,7 @@ def cancel(task: Task) -> None:
 def revive() -> None:
     """Queue the tasks of dead workers again, and repeat messages that may have been lost."""
     died = f"Its worker died {_MOST_DEATHS} times, perhaps for lack of memory."
-    for kind in _kinds():
+    for kind in task_kinds():
         late = _rows(kind).filter(lease_until__lte=Now(), state__in=Task.PENDING)
         if late.exists():
             _retry(late.filter(state=Task.State.RUNNING), Now(), died)
@@ -208,29 +203,9 @@ def revive() -> None:
 
 def requeue_all() -> None:
     """For a restored database, which has neither the messages nor the workers of the original."""
-    for kind in _kinds():
+    for kind in task_kinds():
         pending = _rows(kind).filter(state__in=Task.PENDING)
         pending.update(state=Task.State.QUEUED, holder=None, lease_until=Now())
-
-
-def _queue_lock(queue: str) -> int:
-    return zlib.crc32(f"queue {queue}".encode())
-
-
-def serve(queue: str) -> None:
-    """Mark the queue as served for as long as this thread's connection lives."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock_shared(%s)", [_queue_lock(queue)])
-
-
-def is_served(queue: str) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """SELECT FROM pg_locks JOIN pg_database ON database = pg_database.oid
-               WHERE datname = current_database() AND locktype = 'advisory' AND objid = %s""",
-            [_queue_lock(queue)],
-        )
-        return bool(cursor.rowcount)
 
 
 def describe(task: Task) -> dict[str, Any]:

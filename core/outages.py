@@ -1,7 +1,8 @@
-"""Tell trouble that will pass, a database that is away or a disk that is full, from a fault."""
+"""Tell trouble that will pass, such as a database that is away or a full disk, from a fault."""
 
 import errno
 import shutil
+import socket
 from enum import Enum
 
 import psycopg
@@ -18,6 +19,7 @@ class Outage(Enum):
         "The server's disk is full. Nothing that was saved is lost; an admin must make room."
     )
     DATABASE_DOWN = "The database is not answering. Nothing that was saved is lost."
+    STORAGE_DOWN = "The file storage is not answering. Nothing that was saved is lost."
 
 
 def disk_is_full() -> bool:
@@ -26,16 +28,21 @@ def disk_is_full() -> bool:
 
 
 def outage_behind(error: BaseException | None) -> Outage | None:
-    """Django and kombu wrap psycopg's errors, so the causes are searched too."""
+    """Django, kombu and boto3 wrap the errors of the libraries below them."""
+    in_bucket = False
     while error:
-        if isinstance(error, psycopg.errors.DiskFull) or (
-            isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-        ):
+        if isinstance(error, psycopg.errors.DiskFull):
             return Outage.DISK_FULL
         # With no SQLSTATE, it was the connection itself that failed.
         if isinstance(error, psycopg.OperationalError) and (
             error.sqlstate is None or error.sqlstate.startswith(_AWAY)
         ):
             return Outage.DISK_FULL if disk_is_full() else Outage.DATABASE_DOWN
+        if isinstance(error, OSError):
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                return Outage.DISK_FULL
+            in_bucket |= str(error.filename).startswith("s3://")
+            if in_bucket and isinstance(error, ConnectionError | TimeoutError | socket.gaierror):
+                return Outage.STORAGE_DOWN
         error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
     return None

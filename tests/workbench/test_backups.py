@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import re
 import shutil
 import zipfile
 
@@ -55,11 +56,13 @@ def rows():
 
 def shape():
     with connection.cursor() as cursor:
-        return cursor.execute(
+        definitions = cursor.execute(
             """SELECT indexdef FROM pg_indexes WHERE schemaname = 'public' UNION ALL
                SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint
                WHERE connamespace = 'public'::regnamespace ORDER BY 1"""
         ).fetchall()
+    # Read back in, a condition has its casts in other places.
+    return [re.sub(r"::text(\[])?|[()]", "", text) for (text,) in definitions]
 
 
 def store(name):

@@ -1,0 +1,83 @@
+"""What people are told while the database, the disk or the file storage is away."""
+
+import socket
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from django.core.files.base import ContentFile
+from django.db import OperationalError, connection
+
+from core import outages, s3
+from core.outages import Outage, outage_behind
+from core.places import Place
+from core.storage import DurableStorage
+from tests.helpers import bring, claim, decide, edit, save, submit_one, take
+from tests.scenes import photo
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@contextmanager
+def database_away():
+    connection.close()
+    usual = connection.settings_dict["PORT"]
+    connection.settings_dict["PORT"] = 1  # in the same private folder, where no such socket is
+    try:
+        yield
+    finally:
+        connection.settings_dict["PORT"] = usual
+
+
+def test_without_the_database_the_answer_is_503_and_a_repeat_works(cast, project, caplog):
+    bring(project, {"a.jpg": photo(1)})
+    job, batch = claim(cast.annotator, project)["id"], edit()
+    cast.annotator.raise_request_exception = False
+    with database_away():
+        refused, page = save(cast.annotator, job, 0, batch), cast.annotator.get("/")
+    assert (refused.status_code, refused.json()["code"]) == (503, "database_down")
+    assert (page.status_code, page.headers["Retry-After"]) == (503, "2")
+    assert "The database is not answering" in page.text
+    assert "Traceback" not in caplog.text
+    assert save(cast.annotator, job, 0, batch).json() == {"revision": 1}
+
+
+def test_a_full_disk_is_named(cast, project, monkeypatch):
+    cast.admin.raise_request_exception = False
+    monkeypatch.setattr(DurableStorage, "_save", lambda *_: Path("/dev/full").write_bytes(b"x"))
+    figure = {"file": ContentFile(photo(1), "a.jpg")}
+    refused = cast.admin.post(f"/api/projects/{project.pk}/figures/", figure, format="multipart")
+    assert (refused.status_code, refused.json()["code"]) == (503, "disk_full")
+    monkeypatch.setattr(outages, "_LEAST_FREE", 1 << 62)
+    with database_away():
+        assert "disk is full" in cast.admin.get("/").text
+
+
+def test_a_verdict_whose_answer_was_lost_can_be_repeated(cast, project):
+    bring(project, {"a.jpg": photo(1)})
+    submit_one(cast.annotator, project, edit())
+    review = take(cast.auditor, project)
+    verdicts = "accepted", "accepted", "returned"
+    assert [decide(cast.auditor, review, v).status_code for v in verdicts] == [204, 204, 409]
+    assert project.transition_set.filter(state="accepted").count() == 1
+
+
+def test_a_query_that_would_fail_again_is_no_outage():
+    with pytest.raises(OperationalError) as too_deep, connection.cursor() as cursor:
+        cursor.execute("SELECT array_fill(1, ARRAY[1, 1, 1, 1, 1, 1, 1])")
+    assert outage_behind(too_deep.value) is None
+
+
+def test_a_bucket_that_does_not_answer_is_an_outage(settings, monkeypatch):
+    for name, value in {
+        "ACCESS_KEY_ID": "a",
+        "SECRET_ACCESS_KEY": "b",
+        "MAX_ATTEMPTS": "1",
+    }.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        settings.S3_ENDPOINT = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(OSError, match="Could not connect") as refused:
+            s3.fetch(Place("photos", "a.jpg"))
+    assert outage_behind(refused.value) is Outage.STORAGE_DOWN
