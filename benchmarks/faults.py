@@ -30,7 +30,7 @@ from benchmarks.faults_people import Ledger, Person
 from benchmarks.installation import Installation, wait_until
 
 _PEOPLE, _KILLS = 50, 30
-_DISK = "600m"
+_DISK = "400m"
 _THINK_SECONDS, _CALM_SECONDS, _FULL_SECONDS = 2, 6, 20
 _TOKEN = "c" * 32  # any will do against CSRF, if cookie and header agree
 
@@ -84,6 +84,7 @@ def _inside(scratch: Path, people: int, kills: int) -> dict[str, Any]:
         for run_id in Run.objects.values_list("pk", flat=True):
             cast[-1].note_result(run_id)
         found = violations(ledger)
+        assert "503 disk_full" in ledger.setbacks, "nobody met the full disk"
         figures = {
             "people": people,
             "killed": killed,
@@ -176,15 +177,20 @@ def _kill(up: psutil.Process, sign: str, *, whole: bool) -> bool:
 
 
 def _fill(path: Path, halfway: Callable[[], None]) -> None:
-    """Takes the last byte, and any that is freed, for a while."""
+    """Takes the last byte, and then for a while any that is freed."""
     with io.FileIO(path, "w") as filler:
+
+        def take_all() -> None:
+            with suppress(OSError):
+                while True:
+                    filler.write(bytes(1 << 20))
+
         for then in (halfway, path.unlink):
+            take_all()
             deadline = time.monotonic() + _FULL_SECONDS / 2
             while time.monotonic() < deadline:
-                try:
-                    filler.write(bytes(1 << 20))
-                except OSError:
-                    time.sleep(0.02)
+                time.sleep(0.02)
+                take_all()
             then()
 
 
