@@ -122,6 +122,12 @@ def _failure(what: str) -> InputError:
     if not shutil.disk_usage(home.HOME).free:  # and so its log could not say why
         return InputError(f"{home.HOME}: PostgreSQL {what}, as the disk is full. Make room.")
     lines = home.DATABASE_LOG.read_text(errors="replace").splitlines()[-20:]
+    if any("database files are incompatible" in line for line in lines[-2:]):
+        major = (home.DATABASE / "PG_VERSION").read_text().strip()
+        return InputError(
+            f"{home.DATABASE}: belongs to PostgreSQL {major}, which this is not. Run `textocr "
+            "backup` with the release that made it, and `textocr restore` with this one."
+        )
     causes = [line for line in lines if "FATAL" in line or "error" in line] or lines or [""]
     return InputError(f"{home.DATABASE_LOG}: PostgreSQL {what}: {causes[-1]}")
 
