@@ -54,11 +54,20 @@ def review_claim_next(*, project_id: int, auditor: User) -> Review:
             return review_claim(job_id=job.pk, auditor=auditor)
         except Conflict:
             free = free.exclude(pk=job.pk)  # taken between this statement's snapshot and its lock
+    # Each names its own cause, or a submission that arrives meanwhile would pass for the next.
+    unseen, own = (
+        waiting.filter(image__photo=None),
+        jobs_waiting(project_id).exclude(pk__in=waiting),
+    )
     for left, code, message in (
         (ready, "held_by_others", "Other auditors hold all the remaining submissions."),
-        (with_photo, "awaiting_opinions", "The remaining submissions await a second opinion."),
-        (waiting, "photos_missing", "The remaining submissions are waiting for their photos."),
-        (jobs_waiting(project_id), "only_own_work", "Someone else must audit your own work."),
+        (
+            with_photo.filter(consensus.awaits_opinions()),
+            "awaiting_opinions",
+            "The remaining submissions await a second opinion.",
+        ),
+        (unseen, "photos_missing", "The remaining submissions are waiting for their photos."),
+        (own, "only_own_work", "Someone else must audit your own work."),
     ):
         if left.exists():
             raise Conflict(code, message)

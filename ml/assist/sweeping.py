@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 from annotator import queue
 from annotator.models import Job
 from core import background
+from core.outages import outage_behind
 from ml.assist import checking, detections, sweeps
 from ml.assist.models import Assistance, Detection, Sweep
 
@@ -87,9 +88,9 @@ def _check(job: Job, deadly: bool) -> None:
 def _went_well(job: Job, work: Callable[[], object]) -> bool:
     try:
         work()
-    except DatabaseError:
-        raise
-    except Exception:
+    except Exception as error:
+        if isinstance(error, DatabaseError) or outage_behind(error):
+            raise
         log.exception("%s is passed over", job.image.name)
         return False
     return True

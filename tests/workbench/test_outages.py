@@ -2,6 +2,7 @@
 
 import socket
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -12,10 +13,17 @@ from core import outages, s3
 from core.outages import Outage, outage_behind
 from core.places import Place
 from core.storage import DurableStorage
+from ml.assist import detections
+from ml.assist.models import Sweep
+from ml.assist.sweeping import sweep_perform
 from tests.helpers import bring, claim, decide, edit, save, submit_one, take
 from tests.scenes import photo
 
 pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def fill_the_disk(*_):
+    Path("/dev/full").write_bytes(b"x")
 
 
 @contextmanager
@@ -44,7 +52,7 @@ def test_without_the_database_the_answer_is_503_and_a_repeat_works(cast, project
 
 def test_a_full_disk_is_named(cast, project, monkeypatch):
     cast.admin.raise_request_exception = False
-    monkeypatch.setattr(DurableStorage, "_save", lambda *_: Path("/dev/full").write_bytes(b"x"))
+    monkeypatch.setattr(DurableStorage, "_save", fill_the_disk)
     figure = {"file": ContentFile(photo(1), "a.jpg")}
     refused = cast.admin.post(f"/api/projects/{project.pk}/figures/", figure, format="multipart")
     assert (refused.status_code, refused.json()["code"]) == (503, "disk_full")
@@ -60,6 +68,35 @@ def test_a_verdict_whose_answer_was_lost_can_be_repeated(cast, project):
     verdicts = "accepted", "accepted", "returned"
     assert [decide(cast.auditor, review, v).status_code for v in verdicts] == [204, 204, 409]
     assert project.transition_set.filter(state="accepted").count() == 1
+
+
+def test_a_submission_that_arrives_during_the_search_gets_no_false_reason(cast, project):
+    bring(project, {"a.jpg": photo(1)})
+    job = project.jobs.filter(pk=submit_one(cast.annotator, project, edit()))
+
+    def arriving(execute, *query):
+        if next(queries) == moment:
+            job.update(state="submitted")
+        return execute(*query)
+
+    answers = set()
+    for moment in range(16):  # noqa: B007
+        job.update(state="claimed")
+        queries = count()
+        with connection.execute_wrapper(arriving):
+            answers.add(take(cast.auditor, project).get("code", "taken"))
+        project.review_set.all().delete()
+    assert answers == {"taken", "held_by_others", "all_done"}
+
+
+def test_no_photo_is_passed_over_for_an_outage(project, monkeypatch):
+    bring(project, {"a.jpg": photo(1)})
+    monkeypatch.setattr(detections, "reader", lambda _: None)
+    monkeypatch.setattr(detections, "detections_of", fill_the_disk)
+    sweep = Sweep.objects.create(project=project)
+    sweep_perform(sweep.pk)
+    assert Sweep.objects.get(pk=sweep.pk).state == "queued"
+    assert not project.jobs.get().prelabelled
 
 
 def test_a_query_that_would_fail_again_is_no_outage():
