@@ -21,7 +21,7 @@ from workbench.backups import archive, stored
 
 _ROWS_AT_ONCE = 5000
 # Whatever the server's defaults: values in forms that any PostgreSQL reads back exactly, and time.
-SESSION = """SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = iso_8601;
+SESSION = """SET LOCAL IntervalStyle = iso_8601;
     SET LOCAL extra_float_digits = 3; SET LOCAL statement_timeout = 0;
     SET LOCAL idle_in_transaction_session_timeout = 0"""
 quoted = connection.ops.quote_name
