@@ -19,6 +19,7 @@ _project_api = [
     path("bulk/", data.images_change, name="api-bulk"),
     path("statistics/", data.project_statistics),
     path("imports/", either(imports.import_list, imports.import_create), name="api-imports"),
+    path("bucket-imports/", imports.import_from_bucket, name="api-bucket-imports"),
     path(_export, exports.export_detail),
     path(f"{_export}statistics/", exports.export_statistics),
     path(f"{_export}changes/", exports.export_changes),

@@ -10,6 +10,7 @@ from core import access, activity, background, paging
 from core.api import Answer, Body, File, Form, Query, Text, endpoint
 from core.models import Role, User
 from core.paging import Paging
+from core.places import Place
 from textocr.api.common import Page
 from textocr.api.data import ImportInfo
 from textocr.errors import InputError
@@ -23,6 +24,10 @@ class Files(BaseModel):
 
 class Start(BaseModel):
     preview: bool = Field(False, description="Only say what would be imported.")
+
+
+class BucketImport(Options, Start):
+    source: Text = Field(description="A folder, a zip or a file: s3://BUCKET/PATH.")
 
 
 def _get(user: User, import_id: int) -> Import:
@@ -50,6 +55,17 @@ def import_create(user: User, project_id: int, body: Body[Options]) -> Answer[Im
     return describe_import(uploads.import_create(project=project, options=body(), by=user))
 
 
+@endpoint("POST", Role.ADMIN, status=202)
+def import_from_bucket(user: User, project_id: int, body: Body[BucketImport]) -> Answer[ImportInfo]:
+    """Start an import from one of the places that the operator has allowed."""
+    project, wanted = access.project(user, Role.ADMIN, project_id), body()
+    place = Place.parse(wanted.source)
+    task = uploads.import_from_bucket(
+        project=project, place=place, options=wanted, preview=wanted.preview, by=user
+    )
+    return describe_import(task)
+
+
 @endpoint("GET", Role.ADMIN)
 def import_detail(user: User, import_id: int) -> Answer[ImportInfo]:
     """How far an import has got, and then its result."""
@@ -73,7 +89,7 @@ def import_start(user: User, import_id: int, body: Body[Start]) -> Answer[Import
     task = _get(user, import_id)
     uploads.import_start(task=task, preview=body().preview)
     if not task.preview:
-        files = counted(task.uploads.count(), "file")
+        files = task.options.get("source") or counted(task.uploads.count(), "file")
         deed = f"Started an import of {files}, with labels as {task.options['labels_as']}"
         activity.record(user, deed, project_id=task.project_id)
     return describe_import(task)

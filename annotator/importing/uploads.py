@@ -37,7 +37,7 @@ def import_from_bucket(
     *, project: Project, place: Place, options: Options, preview: bool, by: User
 ) -> Import:
     buckets.place_check(place, project.pk)
-    given = options.model_dump() | {"source": str(place)}
+    given = options.model_dump(include=set(Options.model_fields)) | {"source": str(place)}
     task = Import.objects.create(project=project, created_by=by, options=given, preview=preview)
     did = "Previewed" if preview else "Started"
     activity.record(by, f"{did} an import of {place}", project_id=project.pk)

@@ -77,6 +77,7 @@ ROUTES = {
             f"{API}{EXPORT}{rest}"
             for rest in ["", "downloads/", "runs/", "statistics/", "changes/"]
         ),
+        f"{API}bucket-imports/",
         *(f"api/imports/<import_id>/{rest}" for rest in ["", "files/", "start/", "discard/"]),
         *(f"api/downloads/<download_id>/{rest}" for rest in ["", "file/"]),
         *(f"api/runs/<run_id>/{rest}" for rest in ["", "cancel/", "weights/", "file/", "report/"]),
@@ -87,7 +88,7 @@ ROUTES = {
         *(f"api/webhooks/<webhook_id>/{rest}" for rest in ["", "test/", "retry/", "deliveries/"]),
     ],
     "operator": [
-        *["activity/", "api/activity/"],
+        *["activity/", "api/activity/", "workers/", "api/workers/"],
         *["people/", "people/<user_id>/", "api/people/"],
         *(f"api/people/<user_id>/{rest}" for rest in ["", "link/", "mail/"]),
     ],

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from workbench.operations import workers
+
+urlpatterns = [
+    path("workers/", workers.page, name="workers"),
+    path("api/workers/", workers.worker_list),
+]
