@@ -6,6 +6,7 @@ all unfinished files are dead. Otherwise a file is taken for dead once it has lo
 
 import fcntl
 import os
+import re
 import shutil
 import time
 from contextlib import suppress
@@ -47,7 +48,8 @@ def clear() -> None:
 
 
 def _scratch() -> list[Path]:
-    return [entry for entry in home.SCRATCH.iterdir() if entry != _CACHE]
+    """Only what `tempfile` names: TEXTOCR_HOME may be a folder that had a scratch/ of its own."""
+    return [e for e in home.SCRATCH.iterdir() if re.fullmatch(r"tmp\w{8}(\.upload.*)?", e.name)]
 
 
 def _remove(entry: Path) -> None:

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import os
 import random
 import re
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 from django.conf import settings
@@ -24,7 +26,7 @@ from tests.helpers import at_once, bring
 from tests.scenes import labelled
 from textocr.errors import InputError
 from workbench import home, schema
-from workbench.backups import archive
+from workbench.backups import archive, making
 from workbench.backups.making import backup_make
 from workbench.backups.restoring import backup_restore, check_empty, database_is_used
 
@@ -191,6 +193,29 @@ def test_no_half_file_is_left_and_none_is_replaced(project, tmp_path):
         with pytest.raises(InputError, match="already exists"):
             backup_make(path, progress, with_files=True)
         assert [p.read_text() for p in tmp_path.iterdir()] == ["made meanwhile"]
+
+
+def test_a_disk_that_fills_in_mid_table_ends_the_backup(project, tmp_path, monkeypatch):
+    def fill(self, name, chunks):
+        for chunk in chunks:
+            Path("/dev/full").write_bytes(chunk)
+        return ""
+
+    monkeypatch.setattr(making, "_ROWS_AT_ONCE", 1)
+    monkeypatch.setattr(archive.Writer, "table", fill)
+    with pytest.raises(OSError, match="No space"):
+        backup_make(tmp_path / "backup.zip", quietly, with_files=True)
+    assert (list(tmp_path.iterdir()), Project.objects.count()) == ([], 1)
+
+
+def test_the_next_backup_clears_what_a_killed_one_left(tmp_path):
+    with archive.writing(tmp_path / "slow.zip"):
+        (slow,) = tmp_path.iterdir()
+        (dead := slow.with_name(f"{slow.name}x")).touch()
+        for path in (slow, dead):
+            os.utime(path, (0, 0))
+        with archive.writing(tmp_path / "next.zip"):
+            assert (slow.exists(), dead.exists()) == (True, False)
 
 
 def test_damage_anywhere_is_refused_by_name_or_changes_nothing(small):

@@ -31,14 +31,28 @@ def test_what_a_killed_process_left_goes_and_what_a_live_one_uses_stays(tmp_path
         piped = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         return subprocess.Popen(command, env=os.environ | {"TEXTOCR_HOME": str(tmp_path)}, **piped)
 
-    kept = {"files/photos/ab/abc", "scratch/sights/ab/abc", "backups/daily.zip"}
-    live = {"scratch/zip/labels/old", "scratch/zip/sums", "files/photos/ab/.partial-new"}
-    dead = {"scratch/dead/labels/a", "scratch/a.upload", "files/.partial-a", "backups/.partial-b"}
+    kept = {
+        "files/photos/ab/abc",
+        "scratch/sights/ab/abc",
+        "backups/daily.zip",
+        "scratch/thesis.tex",
+    }
+    live = {
+        "scratch/tmp_zipping/labels/old",
+        "scratch/tmp_zipping/sums",
+        "files/photos/ab/.partial-new",
+    }
+    dead = {
+        "scratch/tmp12345678/labels/a",
+        "scratch/tmp12345678.upload.jpg",
+        "files/.partial-a",
+        "backups/.partial-b",
+    }
     with process("enter(); print(flush=True); input()") as busy:
         busy.stdout.readline()
         write(tmp_path, dict.fromkeys(kept | live | dead, b""))
         age(tmp_path, _DAY)
-        age(tmp_path / "scratch/zip/sums", 600)
+        age(tmp_path / "scratch/tmp_zipping/sums", 600)
         age(tmp_path / "files/photos/ab/.partial-new", 600)
         process("clear()").communicate()
         assert left(tmp_path) == kept | live

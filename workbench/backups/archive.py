@@ -5,14 +5,16 @@ the same in all of its versions, and `files/NAME` a stored file. `manifest.json`
 their checksums, and the migrations that give the tables their shape. No SQL is in it.
 """
 
+import fcntl
 import hashlib
 import lzma
 import os
 import tempfile
+import time
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Annotated
@@ -26,6 +28,7 @@ from workbench.home import PARTIAL
 FORMAT = 1
 CHUNK = 1 << 20
 _MANIFEST = "manifest.json"
+_UNFINISHED = f"{PARTIAL}textocr-backup-"
 # What zipfile raises on a damaged file. A flag that has flipped reads as encryption, say.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError),
@@ -92,7 +95,9 @@ class Writer:
 def writing(path: Path) -> Iterator[Writer]:
     """The file is private, gets its name only once it is whole and on disk, and replaces none."""
     _check_free(path)
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=PARTIAL) as partial:
+    _clear_abandoned(path.parent)
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=_UNFINISHED) as partial:
+        fcntl.flock(partial, fcntl.LOCK_EX)
         with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             yield Writer(archive)
         partial.flush()
@@ -105,6 +110,15 @@ def writing(path: Path) -> Iterator[Writer]:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """What killed backups left. A live one holds its lock, or is about to take it."""
+    for path in folder.glob(f"{_UNFINISHED}*"):
+        with suppress(OSError), path.open("r+b") as file:
+            if path.stat().st_mtime < time.time() - 60:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                path.unlink()
 
 
 def _check_free(path: Path) -> None:

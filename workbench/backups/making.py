@@ -1,7 +1,7 @@
 """Write a backup of one moment, while people work. Nothing that they do waits for it."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -112,7 +112,8 @@ def _tables_write(
 
         for name, model in sorted(tables.items()):
             columns = schema.columns(model)
-            sha256, rows = out.table(name, chunks(name, columns)), cursor.rowcount
+            with closing(chunks(name, columns)) as copied:  # an open COPY would block the rollback
+                sha256, rows = out.table(name, copied), cursor.rowcount
             cursor.execute(
                 "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s)::regclass)",
                 [quoted(name), model._meta.pk.column or columns[0]],
