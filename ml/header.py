@@ -11,9 +11,9 @@ def about(data: bytes) -> dict[str, Any]:
         length = int.from_bytes(data[:8], "little")
         entries = json.loads(data[8 : 8 + length])
         said = dict(json.loads(entries.pop("__metadata__")["about"]))
-        end = max((entry["data_offsets"][1] for entry in entries.values()), default=0)
-    except (ValueError, LookupError, TypeError, AttributeError):
+        size = 8 + length + max((entry["data_offsets"][1] for entry in entries.values()), default=0)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError("Not a safetensors file that a run of this workbench gave.") from None
-    if 8 + length + end != len(data):
+    if size != len(data):
         raise InputError("The weights file is cut short or damaged.")
     return said

@@ -21,7 +21,8 @@ from textocr.formats.sources import Source
 
 _AT_ONCE = 1000
 _READ_ALL = """
-import lmdb, sys
+import lmdb, os, signal, sys
+signal.setitimer(signal.ITIMER_PROF, 3 + os.path.getsize(sys.argv[1]) / 1e6)
 with lmdb.open(sys.argv[1], subdir=False, readonly=True, lock=False).begin() as reading:
     for key, _ in reading.cursor():
         reading.get(key)
@@ -35,10 +36,11 @@ def members(source: Source, stack: ExitStack, findings: Findings) -> list[Source
     with source.open() as given, copy.open("wb") as file:
         shutil.copyfileobj(given, file)
     try:
+        # LMDB trusts its pages: a bad one kills or traps whatever reads it, so try it elsewhere.
+        tried = subprocess.run([sys.executable, "-Pc", _READ_ALL, copy], capture_output=True)
+        if tried.returncode:
+            raise InputError("not an LMDB file, or one that is damaged or cut short")
         store = stack.enter_context(lmdb.open(str(copy), subdir=False, readonly=True, lock=False))
-        # LMDB trusts its pages: a bad one kills the process that reads it, so let that be another.
-        if subprocess.run([sys.executable, "-Pc", _READ_ALL, copy], capture_output=True).returncode:
-            raise InputError("the LMDB file is damaged or cut short")
         count = _get(store, "num-samples").strip()
         if not count.isdigit() or len(count) > 9 or int(count) > store.stat()["entries"]:
             raise InputError("num-samples is not the number of samples")

@@ -16,7 +16,7 @@ from textocr.word import Legibility, Word
 
 _TEXT_NAMES = ("text", "transcription", "transcript", "ocr", "word", "content", "value")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_MAX_FRAMES = 1_000_000
+_MAX_FRAMES = 100_000  # each becomes an image, though the file need not mention it
 
 
 class _Image(documents.Entry):
@@ -84,9 +84,10 @@ def _frames(
     video = documents.check(_Video, about)
     shapes = defaultdict(list)
     for track in root.iterfind("track"):
+        shared = {name: track.attrib[name] for name in ("label", "source") if name in track.attrib}
         for shape in track:
             if shape.get("outside") != "1":
-                shape.attrib = track.attrib | shape.attrib
+                shape.attrib = shared | shape.attrib
                 shapes[shape.get("frame")].append(shape)
     frames = [
         (

@@ -9,7 +9,8 @@ from textocr.formats.record import Findings, Record
 from textocr.formats.sources import Source
 from textocr.word import Word
 
-NUMBER = r"\s*[-+]?(?:\d+\.?\d*|\.\d+)\s*"
+# Possessive: if a number could match in several ways, a line of them could take for ever to fail.
+NUMBER = r"\s*+[-+]?(?:\d++\.?+\d*+|\.\d++)\s*+"
 # Only CR and LF end a line.
 END = re.compile(r"\r\n|\r|\n")
 DOUBTFUL = "its lines also fit another layout; to import them, name the format {}"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import PurePosixPath
 
 from textocr import geometry, limits
@@ -19,6 +20,7 @@ from textocr.formats import (
     labelme,
     layouts,
     lines,
+    matlab,
     mmocr,
     names,
     ppocrlabel,
@@ -62,30 +64,36 @@ def read_labels(
     """Read what can be read, and tell `findings` about the rest. `label_format` settles a doubt."""
     records = []
     folders: _Folders = defaultdict(list)
-    for source in sources:
-        try:
-            if source.suffix in (".json", ".jsonl"):
-                records += _read_json(source, findings, label_format)
-            elif source.suffix == ".xml":
-                records += _read_xml(source, findings)
-            elif source.suffix == ".mat":
-                rows = total_text.mat_entries(source.read())
-                records += lines.record(source, rows, total_text.parse_mat, findings)
-            elif source.suffix == ".tsv":
-                records += crops_tsv.read(source, source.text(), findings)
-            elif source.suffix == ".txt":
-                records += _read_text(source, folders, findings, label_format)
-            elif source.suffix == ".zip":
-                raise InputError("a zip inside an archive; unpack the outer one first")
-            else:
-                raise InputError(_UNKNOWN)
-        except InputError as error:
-            findings.skip(source.path, error)
+    with closing(matlab.Reader()) as mat:
+        for source in sources:
+            try:
+                records += _read(source, mat, folders, findings, label_format)
+            except InputError as error:
+                findings.skip(source.path, error)
     for files in folders.values():
         records += layouts.read(files, findings, label_format)
     for record in records:
         record.split = record.split or names.split_written(record)
     return [record for record in records if _within_limits(record, findings)]
+
+
+def _read(
+    source: Source, mat: matlab.Reader, folders: _Folders, findings: Findings, label_format: str
+) -> list[Record]:
+    match source.suffix:
+        case ".json" | ".jsonl":
+            return _read_json(source, findings, label_format)
+        case ".xml":
+            return _read_xml(source, findings)
+        case ".mat":
+            return lines.record(source, mat.entries(source.read()), total_text.parse_mat, findings)
+        case ".tsv":
+            return crops_tsv.read(source, source.text(), findings)
+        case ".txt":
+            return _read_text(source, folders, findings, label_format)
+        case ".zip":
+            raise InputError("a zip inside an archive; unpack the outer one first")
+    raise InputError(_UNKNOWN)
 
 
 def _read_json(source: Source, findings: Findings, label_format: str) -> list[Record]:

@@ -1,25 +1,22 @@
 """Total-Text: the comma layout `x1,y1,...,text`, and the authors' own text and MATLAB files."""
 
-import io
 import re
-from itertools import chain, takewhile
+from itertools import accumulate, chain, takewhile
 
 from textocr.errors import InputError
-from textocr.formats import lines, regions
+from textocr.formats import lines, matlab, regions
 from textocr.formats.output import Output
 from textocr.word import Word
 
 # `000` and the like are the tail of a number such as 100,000, not a coordinate.
 _COORDINATE = re.compile(rf"(?!\s*0\d){lines.NUMBER}")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(,\d{3})+(?![\d,])")
-_AUTHORS_START = re.compile(r"^x:\s*\[", re.MULTILINE)
+_AUTHORS_START = re.compile(r"^(?=x:\s*+\[)", re.MULTILINE)
 _AUTHORS_ENTRY = re.compile(
-    r"x:\s*\[\[([-\d\s]*)\]\],\s*y:\s*\[\[([-\d\s]*)\]\],\s*ornt:\s*\[.*?\],"
+    r"x:\s*\[\[([-\d\s]*)\]\],\s*y:\s*\[\[([-\d\s]*)\]\],\s*ornt:\s*\[[^\]]*\],"
     r"\s*transcriptions:\s*\[(?:u?(['\"])(.*)\3)?\]\s*",
     re.DOTALL,
 )
-
-type MatEntry = tuple[list[float], list[float], str]
 
 
 def split(line: str) -> tuple[list[str], str]:
@@ -77,9 +74,10 @@ def _holds(word: Word) -> bool:
 
 def authors_entries(text: str) -> list[tuple[str, str]]:
     """The entries of a `poly_gt_<stem>.txt`, each of which may wrap over lines."""
-    starts = [found.start() for found in _AUTHORS_START.finditer(text)]
-    spans = zip(starts, [*starts[1:], len(text)], strict=False)
-    return [(f"line {text.count('\n', 0, start) + 1}", text[start:end]) for start, end in spans]
+    before, *entries = _AUTHORS_START.split(text)
+    heights = (entry.count("\n") for entry in entries)
+    starts = accumulate(heights, initial=before.count("\n") + 1)
+    return [(f"line {start}", entry) for start, entry in zip(starts, entries, strict=False)]
 
 
 def parse_authors(entry: str) -> Word:
@@ -97,27 +95,7 @@ def _unescape(text: str) -> str:
         raise InputError("the text has a broken backslash escape") from None
 
 
-def mat_entries(data: bytes) -> list[tuple[str, MatEntry]]:
-    from scipy.io import loadmat  # slow to import, and seldom needed
-
-    try:
-        rows = loadmat(io.BytesIO(data))["polygt"]
-        return [
-            (
-                f"row {n}",
-                (
-                    row[1].astype(float).ravel().tolist(),
-                    row[3].astype(float).ravel().tolist(),
-                    "".join(row[4]),
-                ),
-            )
-            for n, row in enumerate(rows, start=1)
-        ]
-    except Exception as error:  # SciPy raises all kinds on a damaged or newer file
-        raise InputError(f"not a Total-Text MATLAB file with a `polygt` table ({error})") from error
-
-
-def parse_mat(entry: MatEntry) -> Word:
+def parse_mat(entry: matlab.Entry) -> Word:
     xs, ys, text = entry
     if len(xs) != len(ys):
         raise InputError(f"{len(xs)} x values but {len(ys)} y values")
