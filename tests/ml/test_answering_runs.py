@@ -103,14 +103,15 @@ def test_a_run_without_photos_is_scored_downloaded_and_asked(without_photos, cas
     assert "Ask about a photo" in page
     assert "Expected" not in page
     key = run.examples[0]["image"]
+    without_photos.project.jobs.update(assignee=cast.annotator.user)
     assert cast.annotator.post(url, {"image": "nowhere", "question": "top?"}).status_code == 400
     assert cast.annotator.post(url, {"image": key, "question": " "}).status_code == 400
     replies = [cast.annotator.post(url, {"image": key, "question": "top?"}) for _ in range(4)]
     assert [reply.status_code for reply in replies] == [202, 202, 202, 409]
     ask = replies[0].json()
     ask_perform(ask["id"])
-    assert cast.colleague.get(f"/api/asks/{ask['id']}/").json()["answer"] == run.examples[0]["said"]
-    assert "It says" in cast.colleague.get(ask["url"]).text
+    assert cast.auditor.get(f"/api/asks/{ask['id']}/").json()["answer"] == run.examples[0]["said"]
+    assert "It says" in cast.annotator.get(ask["url"]).text
     assert cast.outsider.get(ask["url"]).status_code == 404
 
 

@@ -3,10 +3,10 @@
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from annotator.models import ExportItem
+from annotator.models import ExportItem, Job
 from annotator.queue import queue_lock
 from core import access, background
-from core.errors import Conflict
+from core.errors import Conflict, Forbidden
 from core.models import Role, User
 from ml.runs.answering.models import Ask
 from ml.runs.models import Run
@@ -26,13 +26,34 @@ def run_get(user: User, run_id: int) -> Run:
 
 
 def ask_get(user: User, ask_id: int) -> Ask:
-    return access.fetch(user, Role.ANNOTATOR, Ask.objects.select_related("run", "item"), pk=ask_id)
+    ask = access.fetch(user, Role.ANNOTATOR, Ask.objects.select_related("run", "item"), pk=ask_id)
+    if not items_shown(ask.run, user).filter(pk=ask.item_id).exists():
+        raise Forbidden("This question is about an image that only auditors may see.")
+    return ask
 
 
-def items_askable(run: Run) -> QuerySet[ExportItem]:
-    """The images of its version in which it can see words. Never gold, whose words are secret."""
-    items = run.export.items.filter(job__image__gold="")
-    return items if run.options.get("tokens") == "annotations" else items.exclude(photo=None)
+def items_shown(run: Run, user: User) -> QuerySet[ExportItem]:
+    """The images of its version on which the user may see it at work.
+
+    A reply shows the words that the run was given. So an annotator sees no gold, nothing that they
+    are to label or answer for themselves and, where those words are labels, only their own work.
+    """
+    items = run.export.items.all()
+    if access.role_of(user, run.project_id) != Role.ANNOTATOR:
+        return items
+    held = Job.objects.filter(project=run.project_id, assignee=user, state__in=Job.EDITABLE)
+    items = items.filter(job__image__gold="").exclude(job__image__in=held.values("image"))
+    return items.filter(job__assignee=user) if _reads_labels(run) else items
+
+
+def _reads_labels(run: Run) -> bool:
+    return bool(run.options.get("tokens") == "annotations")
+
+
+def items_askable(run: Run, user: User) -> QuerySet[ExportItem]:
+    """Those of them in which it can see words."""
+    items = items_shown(run, user)
+    return items if _reads_labels(run) else items.exclude(photo=None)
 
 
 @transaction.atomic
@@ -47,9 +68,11 @@ def ask_create(*, run: Run, image: str, text: str, by: User) -> Ask:
         raise InputError("question: write one.")
     if not image:
         raise InputError("image: choose one.")
-    items = list(items_askable(run).filter(Q(key=image) | Q(name=image))[:2])
+    items = list(items_askable(run, by).filter(Q(key=image) | Q(name=image))[:2])
     if len(items) != 1:
-        found = "several images; give its id" if items else "no image that this run can read"
+        found = (
+            "several images; give its id" if items else "no image that you can ask this run about"
+        )
         raise InputError(f"{image}: in version {run.export.number}, that names {found}.")
     queue_lock(by)
     if Ask.objects.filter(created_by=by, state__in=Ask.PENDING).count() >= _MOST_WAITING:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.models import Role
+from core.models import Role, User
 from ml.m4c.presets import LOOKS, SOURCES, Setup
 from ml.runs.answering.asks import items_askable
 from ml.runs.models import Run
@@ -88,8 +88,6 @@ def context(run: Run) -> dict[str, Any]:
     tables = _by_source(run.report.get("bounds", {}))
     scales = bounds.SCALES.items() if tables else ()
     alike = run.export.runs.filter(model=run.model, state=Run.State.SUCCEEDED).order_by("pk")
-    scored = items_askable(run).filter(split=run.metrics["split"])
-    answered = run.asks.select_related("item", "created_by").exclude(reply=None)
     return {
         "captioning": captioning,
         "headline": _names(run)[headline],
@@ -97,6 +95,15 @@ def context(run: Run) -> dict[str, Any]:
         "bound_heads": list(tables),
         "bounds": [(title, _table_5(run, scale)) for scale, title in scales],
         "rows": [(r, _table_6_row(r, headline)) for r in alike.defer("curve", "examples")],
-        "offered": scored.order_by("photo", "key")[:_OFFERED],
-        "asks": answered.order_by("-pk")[:5],
+    }
+
+
+def asking(run: Run, user: User) -> dict[str, Any]:
+    """What the user may ask about, scored images first, and what has lately been asked of those."""
+    items = items_askable(run, user)
+    scored = items.filter(split=run.metrics["split"])
+    answered = run.asks.filter(item__in=items).exclude(reply=None)
+    return {
+        "offered": scored.order_by("photo", "key")[:_OFFERED] or items.order_by("key")[:_OFFERED],
+        "lately": answered.select_related("item", "created_by").order_by("-pk")[:5],
     }

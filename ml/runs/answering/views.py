@@ -38,8 +38,9 @@ def ask_list(
     request: Request, user: User, run_id: int, query: Query[Paging]
 ) -> Answer[Page[AskInfo]]:
     """The questions that you have put to a run, newest first."""
-    asked = asks.run_get(user, run_id).asks.filter(created_by=user).select_related("item")
-    return paging.by_id(request, query(), asked, asks.ask_describe, "-pk")
+    run = asks.run_get(user, run_id)
+    asked = run.asks.filter(created_by=user, item__in=asks.items_shown(run, user))
+    return paging.by_id(request, query(), asked.select_related("item"), asks.ask_describe, "-pk")
 
 
 @endpoint("POST", Role.ANNOTATOR, status=202)
@@ -62,7 +63,7 @@ def run_photo(user: User, run_id: int, query: Query[PhotoQuery]) -> Jpeg:
     run, wanted = asks.run_get(user, run_id), query()
     if not (key := given_key(wanted.image)):
         raise InputError("image: give an image's id, which is 16 hex digits.")
-    item = run.export.items.filter(key=key).select_related("photo").first()
+    item = asks.items_shown(run, user).filter(key=key).select_related("photo").first()
     if not (item and item.photo and asks.runs_askable(run.project_id).filter(pk=run.pk).exists()):
         raise NotFound
     return sending.photo(item.photo.thumbnail_file if wanted.small else item.photo.picture_file)

@@ -2,9 +2,10 @@ from collections import Counter
 
 from django import template
 
-from ml.runs.answering.report import scores_table
+from ml.runs.answering.report import asking, scores_table
 
 register = template.Library()
+register.simple_tag(asking)
 register.simple_tag(scores_table)
 
 
