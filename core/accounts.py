@@ -12,7 +12,6 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from core.errors import NotFound
-from core.identity import links
 from core.models import User
 from textocr.errors import InputError
 
@@ -65,7 +64,3 @@ def user_ensure(*, username: str) -> User:
         raise InputError(f"User name: {error.messages[0]}") from None
     defaults = {"username": username, "password": make_password(None)}
     return _namesakes(username).get_or_create(defaults=defaults)[0]
-
-
-def password_path(user: User) -> str:
-    return links.path(user, by=None)

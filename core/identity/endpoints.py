@@ -1,11 +1,11 @@
 from django.conf import settings
-from django.http import HttpRequest
 from django.urls import reverse
 from pydantic import BaseModel, Field
+from rest_framework.request import Request
 
 from core import access, activity, address, paging
 from core.api import Answer, Body, Query, Text, endpoint
-from core.errors import Conflict
+from core.errors import Conflict, Forbidden
 from core.identity import links, mail, oidc, people, throttle
 from core.identity.signing_in import password_check
 from core.models import Member, Role, User
@@ -60,7 +60,7 @@ def account_get(user: User) -> Answer[PersonInfo]:
 
 
 @endpoint("POST", status=202)
-def address_propose(request: HttpRequest, user: User, body: Body[NewAddress]) -> Answer[Mailed]:
+def address_propose(request: Request, user: User, body: Body[NewAddress]) -> Answer[Mailed]:
     """Mail a link to a new address of yours, at which you confirm it."""
     wanted = body()
     password_check(request, wanted.password)
@@ -90,7 +90,7 @@ def identity_unlink(user: User) -> None:
 
 @endpoint("GET")
 def person_list(
-    request: HttpRequest, user: User, query: Query[PeopleSearch]
+    request: Request, user: User, query: Query[PeopleSearch]
 ) -> Answer[Page[PersonInfo]]:
     """Every account. For site admins."""
     people.require_site_admin(user)
@@ -113,33 +113,51 @@ def person_get(user: User, user_id: int) -> Answer[PersonInfo]:
 
 
 @endpoint("PUT")
-def person_set(user: User, user_id: int, body: Body[Standing]) -> Answer[PersonInfo]:
+def person_set(
+    request: Request, user: User, user_id: int, body: Body[Standing]
+) -> Answer[PersonInfo]:
     """Deactivate an account, or make it a site admin's. For site admins.
 
     One that is made active again has lost its password, address, linked sign-in and tokens.
+    Making a site admin needs a browser's session.
     """
-    people.person_get(user, user_id)
-    return _describe(people.person_set(user_id=user_id, by=user, **dict(body())))
+    person, wanted = people.person_get(user, user_id), body()
+    if wanted.site_admin and not person.is_superuser:
+        _refuse_token(request, "make a site admin")
+    return _describe(people.person_set(user_id=user_id, by=user, **dict(wanted)))
 
 
-def _linkable(by: User, user_id: int) -> User:
+def _refuse_token(request: Request, deed: str) -> None:
+    """Or whoever had a site admin's token could keep that power after it was revoked."""
+    if request.auth:
+        raise Forbidden(f"A token cannot {deed}. Use the People page, or `textocr user`.")
+
+
+def _linkable(request: Request, by: User, user_id: int) -> User:
     if not (person := people.person_get(by, user_id)).is_active:
         raise Conflict("deactivated", f"Make {person.username} active first.")
+    if not User.objects.filter(links.UNCLAIMED, pk=user_id, is_superuser=False).exists():
+        _refuse_token(request, "get a link to a site admin's account, or to one that is in use")
     return person
 
 
 @endpoint("POST")
-def person_link(user: User, user_id: int) -> Answer[AccountLink]:
-    """A link at which someone sets or resets their password. For site admins."""
-    person = _linkable(user, user_id)
+def person_link(request: Request, user: User, user_id: int) -> Answer[AccountLink]:
+    """A link at which someone sets or resets their password. For site admins.
+
+    A token gets one only for an account that is not yet in use.
+    """
+    person = _linkable(request, user, user_id)
     activity.record(user, f"Made a link for {person.username}")
     return {"link": address.link(links.path(person, by=user))}
 
 
 @endpoint("POST")
-def person_mail(user: User, user_id: int, body: Body[Recipient]) -> Answer[Mailed]:
+def person_mail(
+    request: Request, user: User, user_id: int, body: Body[Recipient]
+) -> Answer[Mailed]:
     """Mail such a link. The address becomes the account's once it is used. For site admins."""
-    person, to = _linkable(user, user_id), body().email.strip()
+    person, to = _linkable(request, user, user_id), body().email.strip()
     mail.link_send(user=person, by=user, to=to)
     return {"to": to}
 

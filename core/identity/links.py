@@ -15,11 +15,16 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.http import urlsafe_base64_encode
 
 from core.models import Member, Role, User
+from core.models.tokens import Token
 
 _LIFE = timedelta(days=3)
 _SALT = "account link"
 # Nobody has ever had a way into the account.
-UNCLAIMED = Q(password__startswith=UNUSABLE_PASSWORD_PREFIX, last_login=None)
+UNCLAIMED = Q(
+    ~Exists(Token.objects.filter(user=OuterRef("pk"))),
+    password__startswith=UNUSABLE_PASSWORD_PREFIX,
+    last_login=None,
+)
 
 
 @dataclass(frozen=True)

@@ -67,3 +67,4 @@ def _start_afresh(person: User) -> None:
     person.set_unusable_password()  # which also ends its sessions
     person.email = ""
     person.identities.all().delete()
+    person.tokens.all().delete()

@@ -8,7 +8,7 @@ from core import accounts
 from core.errors import Forbidden
 from core.identity import links, people
 from core.models import Activity, Member, User
-from tests.core.accounts import PASSWORD, add, choose_password
+from tests.core.accounts import PASSWORD, add, choose_password, with_token
 from tests.helpers import bring, claim
 from tests.scenes import photo
 
@@ -62,7 +62,7 @@ def test_only_a_site_admin_creates_projects(cast):
     User.objects.filter(username="admin").update(is_superuser=True)
     assert cast.admin.post("/api/projects/", {"name": "New"}).status_code == 201
     assert cast.admin.post("/api/projects/", {"name": "New"}).json()["code"] == "name_taken"
-    assert [p["name"] for p in cast.annotator.get("/api/projects/").json()] == ["Signs"]
+    assert [p["name"] for p in cast.annotator.get("/api/projects/").json()["items"]] == ["Signs"]
 
 
 def works(link):
@@ -124,17 +124,32 @@ def test_deactivating_signs_out_and_frees_work_and_no_old_way_in_returns(cast, b
     bring(project, {"a.jpg": photo(1)})
     held, person = claim(cast.annotator, project)["id"], cast.annotator.user
     link = boss.post(f"/api/people/{person.pk}/link/").json()["link"]
+    script = with_token(person)
     assert stand(boss, person, active=False).json()["active"] is False
     assert claim(cast.colleague, project)["id"] == held
     assert boss.post(f"/api/people/{person.pk}/link/").status_code == 409
     for _ in ("while deactivated", "once active again"):
         assert cast.annotator.get("/api/account/").status_code == 401
+        assert script.get("/api/account/").status_code == 401
         assert not Client().login(username="annotator", password=PASSWORD)
         assert not works(link)
         stand(boss, person)
     assert add(cast.admin, project, "annotator").json()["invitation"] is None
     deeds = Activity.objects.filter(by=boss.user).order_by("pk").values_list("text", flat=True)
     assert list(deeds)[1:] == ["Deactivated annotator", "Reactivated annotator"]
+
+
+def test_a_token_can_invite_but_cannot_outlast_its_revoking(cast, boss):
+    script, new = with_token(boss.user), accounts.user_ensure(username="new")
+    assert script.post(f"/api/people/{new.pk}/link/").status_code == 200
+    assert stand(script, new, site_admin=True).status_code == 403
+    for person in (boss.user, cast.admin.user):
+        assert script.post(f"/api/people/{person.pk}/link/").status_code == 403
+
+
+def test_a_scripts_account_is_not_open_to_invitation(cast, project):
+    with_token(accounts.user_ensure(username="robot"))
+    assert add(cast.admin, project, "robot").json()["invitation"] is None
 
 
 def test_a_site_admin_always_remains(cast, boss):
