@@ -3,9 +3,13 @@
 import hashlib
 
 import pytest
+from django.db import connection
 
 from benchmarks.installation import Installation, wait_until
+from benchmarks.servers import minio
 from tests.backup_fixture import FOLDER
+from workbench import home
+from workbench.backups import archive
 
 BACKUPS = sorted(FOLDER.glob("*.zip"))
 
@@ -48,6 +52,23 @@ def test_a_lost_database_comes_back_from_the_daily_backup(installation, tmp_path
     assert installation.json("restore", daily)["missing"] == []
     exports_as_promised(installation, BACKUPS[-1], tmp_path / "out")
     assert installation.processes() == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_it_moves_to_a_database_and_a_bucket_of_ones_own(tmp_path):
+    connection.cursor().execute("CREATE DATABASE moved")
+    with minio(tmp_path) as (variables, s3):
+        s3.create_bucket(Bucket="files")
+        variables["DATABASE_URL"] = f"postgres://textocr@/moved?host={home.SOCKETS}"
+        moved = Installation(tmp_path / "home", variables | {"TEXTOCR_STORAGE_URL": "s3://files/a"})
+        restored = moved.json("restore", BACKUPS[-1])
+        assert s3.list_objects_v2(Bucket="files")["KeyCount"] == restored["files"]
+        moved.json("backup", tmp_path / "again.zip")
+    with archive.reading(BACKUPS[-1]) as first, archive.reading(tmp_path / "again.zip") as second:
+        second.verify(lambda *_: None)
+        assert second.manifest.files == first.manifest.files
+        assert len({b.manifest.tables["annotator_wordrow"].rows for b in (first, second)}) == 1
+    assert not (moved.home / "postgres").exists()
 
 
 def test_the_wrong_folder_is_left_alone(tmp_path):
