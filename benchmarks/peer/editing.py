@@ -90,9 +90,8 @@ def _gestures(page: Page, product: Product, draft: Draft, labels: Labels) -> dic
     assert abs(zoom / _ZOOM - 1) < 0.1, f"it zoomed {zoom:.1f} times"
 
     start, way = screen(*inside), complex(120, 60)
-    mouse.down(button="middle")
-    timed("pan", lambda part: move(start + part * way))
-    mouse.up(button="middle")
+    # As two fingers on a trackpad do. In Label Studio, a drag that starts on a polygon is no pan.
+    timed("pan", lambda _: mouse.wheel(-way.real / inputs, -way.imag / inputs))
     assert abs(screen(*inside) - start - way) < 30, "it did not pan"
 
     move(centre := screen(*inside))
