@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.models import Job, Transition
+from core import compiled
 from core.models import User
 
 
@@ -26,11 +27,12 @@ def jobs_move(jobs: QuerySet[Job], *, by: User | None, note: str = "", **fields:
 
 def transitions_record(job_ids: Collection[int], *, by: User | None, note: str = "") -> None:
     """Call once the jobs have been saved in their new state."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""INSERT INTO {Transition._meta.db_table}
-                    (project_id, job_id, state, holder_id, revision, by_id, note)
-                SELECT project_id, id, state, assignee_id, revision, %s, %s
-                FROM {Job._meta.db_table} WHERE id = ANY(%s)""",
-            [by.pk if by else None, note, list(job_ids)],
-        )
+    compiled.execute(
+        f"""INSERT INTO {Transition._meta.db_table}
+                (project_id, job_id, state, holder_id, revision, by_id, note)
+            SELECT project_id, id, state, assignee_id, revision, $1::bigint, $2::text
+            FROM {Job._meta.db_table} WHERE id = ANY($3::bigint[])""",
+        by.pk if by else None,
+        note,
+        list(job_ids),
+    )

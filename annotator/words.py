@@ -11,6 +11,7 @@ import psycopg
 from django.db import connection
 
 from annotator.models import Job, Spelling, WordRow
+from core import compiled
 from textocr import limits
 from textocr.errors import InputError
 from textocr.word import Legibility, Points, Word
@@ -18,6 +19,13 @@ from textocr.word import Legibility, Points, Word
 # In SQL, beside a `revision` column.
 AT_REVISION = "added <= revision AND (closed IS NULL OR closed > revision)"
 _TABLE = WordRow._meta.db_table
+# A JSON text per job is parsed several times faster than a row per word.
+_READ = f"""SELECT job, (
+    SELECT coalesce(json_agg(
+        json_build_array(word_id, points, text, legibility, vertical) ORDER BY position
+    )::text, '[]')
+    FROM {_TABLE} WHERE job_id = job AND {AT_REVISION}
+)"""
 _LEGIBILITY = {legibility.value: legibility for legibility in Legibility}
 _FLOAT8 = psycopg.postgres.types["float8"].oid
 # Of `_row`, with the type that each is sent as.
@@ -36,29 +44,25 @@ _COLUMNS = {
 
 def words_at(revisions: Mapping[int, int]) -> dict[int, dict[str, Word]]:
     """Given a revision for each job id, that job's words by their ids, in order."""
-    found: dict[int, dict[str, Word]] = defaultdict(dict)
     with connection.cursor() as cursor:
-        # A JSON text per job is parsed several times faster than a row per word.
         cursor.execute(
-            f"""SELECT job, (
-                    SELECT coalesce(json_agg(
-                        json_build_array(word_id, points, text, legibility, vertical)
-                        ORDER BY position
-                    )::text, '[]')
-                    FROM {_TABLE} WHERE job_id = job AND {AT_REVISION}
-                ) FROM unnest(%s::bigint[], %s::int[]) AS wanted (job, revision)""",
+            f"{_READ} FROM unnest(%s::bigint[], %s::int[]) AS wanted (job, revision)",
             [list(revisions), list(revisions.values())],
         )
-        for job, rows in cursor.fetchall():
-            found[job] = {
-                word_id: Word(tuple(points), text, _LEGIBILITY[legibility], vertical)
-                for word_id, points, text, legibility, vertical in orjson.loads(rows)
-            }
-    return found
+        return defaultdict(dict, {job: _parsed(text) for job, text in cursor.fetchall()})
 
 
 def words_as_of(job_id: int, revision: int) -> dict[str, Word]:
-    return words_at({job_id: revision})[job_id]
+    wanted = "(VALUES ($1::bigint, $2::int)) AS wanted (job, revision)"
+    ((_, text),) = compiled.execute(f"{_READ} FROM {wanted}", job_id, revision)
+    return _parsed(text)
+
+
+def _parsed(text: str) -> dict[str, Word]:
+    return {
+        word_id: Word(tuple(points), said, _LEGIBILITY[legibility], vertical)
+        for word_id, points, said, legibility, vertical in orjson.loads(text)
+    }
 
 
 def words_of(job: Job) -> dict[str, Word]:
@@ -105,19 +109,19 @@ def _close(job: Job, word_ids: Collection[UUID]) -> list[tuple[UUID, int, str, b
     """Close these words' rows. Returns all that they had: id, position, source, whether current."""
     if not job.words_made:
         return []
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""WITH earlier AS (
-                    SELECT id, word_id, position, source, closed IS NULL AS current
-                    FROM {_TABLE} WHERE job_id = %s AND word_id = ANY(%s::uuid[])
-                ), closing AS (
-                    UPDATE {_TABLE} SET closed = %s
-                    WHERE id = ANY(ARRAY(SELECT id FROM earlier WHERE current))
-                )
-                SELECT word_id, position, source, current FROM earlier""",
-            [job.pk, list(word_ids), job.revision],
-        )
-        return list(cursor.fetchall())
+    return compiled.execute(
+        f"""WITH earlier AS (
+                SELECT id, word_id, position, source, closed IS NULL AS current
+                FROM {_TABLE} WHERE job_id = $1 AND word_id IN (SELECT unnest($2::uuid[]))
+            ), closing AS (
+                UPDATE {_TABLE} SET closed = $3
+                WHERE id = ANY(ARRAY(SELECT id FROM earlier WHERE current))
+            )
+            SELECT word_id, position, source, current FROM earlier""",
+        job.pk,
+        list(word_ids),
+        job.revision,
+    )
 
 
 def words_import(project_id: int, additions: Sequence[tuple[Job, Sequence[Word]]]) -> None:
@@ -161,15 +165,15 @@ def _copy(columns: Mapping[str, str], rows: Iterable[tuple[Any, ...]]) -> None:
 
 
 def _spellings_add(project_id: int, texts: set[str]) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""INSERT INTO {Spelling._meta.db_table} (project_id, text)
-                SELECT %(project)s, new FROM (
-                    SELECT DISTINCT lower(given) FROM unnest(%(texts)s::text[]) AS given
-                ) AS wanted (new)
-                WHERE (
-                    SELECT 1 FROM {Spelling._meta.db_table} WHERE project_id = %(project)s
-                    AND length(text) = length(new) AND text = new LIMIT 1
-                ) IS NULL""",
-            {"project": project_id, "texts": sorted(texts - {""})},
-        )
+    compiled.execute(
+        f"""INSERT INTO {Spelling._meta.db_table} (project_id, text)
+            SELECT $1::bigint, new FROM (
+                SELECT DISTINCT lower(given) FROM json_array_elements_text($2) AS given
+            ) AS wanted (new)
+            WHERE (
+                SELECT 1 FROM {Spelling._meta.db_table} WHERE project_id = $1::bigint
+                AND length(text) = length(new) AND text = new LIMIT 1
+            ) IS NULL""",
+        project_id,
+        orjson.dumps(sorted(texts - {""})).decode(),
+    )

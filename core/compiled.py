@@ -1,28 +1,35 @@
 """Queries for the calls that annotators wait on.
 
-The ORM takes several times longer to turn a queryset into SQL than PostgreSQL takes to answer
-it. Here that is done once per process, so rules stay in the ORM and are shared with other queries.
+Turning a queryset into SQL, and then planning it, each take several times longer than running it.
+Here both are done once, so rules stay in the ORM and are shared with other queries.
 """
 
 import inspect
+import threading
+import time
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any
 
+import psycopg
 from django.db import connection
 from django.db.models import Expression, Field, QuerySet
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
+# A plan made while a table was small would go on scanning it, however large it had become.
+_PLAN_SECONDS = 60
+_thread = threading.local()
+
 
 class _Argument(Expression):
-    """Stands among a statement's parameters for the value that each call will give."""
+    """Stands in a statement for the value that each call will give."""
 
     def __init__(self, position: int) -> None:
         super().__init__(output_field=Field())
         self.position = position
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+        return f"${self.position + 1}", []
 
 
 def first[*Arguments, Row](
@@ -35,23 +42,41 @@ def first[*Arguments, Row](
     """
 
     @cache
-    def compiled() -> tuple[str, list[Any], Callable[[Any], Row]]:
+    def compiled() -> tuple[str, Callable[[Any], Row]]:
         stand_ins: Any = map(_Argument, range(len(inspect.signature(build).parameters)))
-        query = build(*stand_ins)[:1].query
-        compiler = query.get_compiler(connection.alias)
-        sql, parameters = compiler.as_sql()
-        return sql, list(parameters), _reader(compiler)
+        compiler = build(*stand_ins)[:1].query.get_compiler(connection.alias)
+        # Constants are written in, or a plan that is kept could use no partial index.
+        return connection.ops.compose_sql(*compiler.as_sql()), _reader(compiler)  # type: ignore[attr-defined]
 
     @wraps(build)
     def run(*arguments: *Arguments) -> Row | None:
-        sql, parameters, read = compiled()
-        given = [arguments[p.position] if isinstance(p, _Argument) else p for p in parameters]
-        with connection.cursor() as cursor:
-            cursor.execute(sql, given)
-            row = cursor.fetchone()
-        return None if row is None else read(row)
+        sql, read = compiled()
+        found = execute(sql, *arguments)
+        return read(found[0]) if found else None
 
     return run
+
+
+def execute(sql: str, *arguments: Any) -> list[Any]:
+    """The rows, if any, of a statement with $1, $2... Each connection prepares it once."""
+    if time.monotonic() > getattr(_thread, "plans_expire", 0):
+        replan()
+    with connection.cursor() as cursor:
+        # Django's own cursor writes values into the text, and it turns preparing off.
+        raw = connection.connection
+        cursor.cursor, raw.prepare_threshold = psycopg.RawCursor(raw), 0
+        try:
+            cursor.execute(sql, arguments)
+        finally:
+            raw.prepare_threshold = None
+        return cursor.fetchall() if cursor.pgresult.nfields else []
+
+
+def replan() -> None:
+    """Drop this connection's plans. Whoever makes tables grow quickly calls this between steps."""
+    _thread.plans_expire = time.monotonic() + _PLAN_SECONDS
+    with connection.cursor() as cursor:
+        cursor.execute("DISCARD PLANS")
 
 
 def _reader(compiler: Any) -> Callable[[Any], Any]:

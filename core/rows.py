@@ -11,6 +11,8 @@ import orjson
 from django.db import connection
 from django.db.models import Model
 
+from core import compiled
+
 
 def insert(rows: Sequence[Model]) -> None:
     """Gives each its id. Columns with a `db_default` take it, and are not read back."""
@@ -20,15 +22,14 @@ def insert(rows: Sequence[Model]) -> None:
     fields: list[Any] = [field for field in meta.concrete_fields if field is not meta.auto_field]
     fields = [field for field in fields if not field.has_db_default()]
     columns = ", ".join(f'"{field.column}"' for field in fields)
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""INSERT INTO {meta.db_table} ({columns})
-                SELECT {columns} FROM json_populate_recordset(NULL::{meta.db_table}, %s)
-                RETURNING {meta.pk.column}""",
-            [_json(rows, fields)],
-        )
-        for row, (key,) in zip(rows, cursor.fetchall(), strict=True):
-            row.pk, row._state.adding, row._state.db = key, False, connection.alias
+    keys = compiled.execute(
+        f"""INSERT INTO {meta.db_table} ({columns})
+            SELECT {columns} FROM json_populate_recordset(NULL::{meta.db_table}, $1)
+            RETURNING {meta.pk.column}""",
+        _json(rows, fields),
+    )
+    for row, (key,) in zip(rows, keys, strict=True):
+        row.pk, row._state.adding, row._state.db = key, False, connection.alias
 
 
 def update(rows: Sequence[Model], *names: str) -> None:
@@ -39,14 +40,14 @@ def update(rows: Sequence[Model], *names: str) -> None:
     others = (field for field in meta.concrete_fields if not field.primary_key)
     fields: list[Any] = [meta.get_field(name) for name in names] or list(others)
     changes = ", ".join(f'"{field.column}" = given."{field.column}"' for field in fields)
-    with connection.cursor() as cursor:
-        # The planner cannot see into the JSON. With the ids beside it, it uses their index.
-        cursor.execute(
-            f"""UPDATE {meta.db_table} AS stored SET {changes}
-                FROM json_populate_recordset(NULL::{meta.db_table}, %s) AS given
-                WHERE stored.id = given.id AND stored.id = ANY(%s)""",
-            [_json(rows, [meta.pk, *fields]), [row.pk for row in rows]],
-        )
+    # The planner cannot see into the JSON. With the ids beside it, it uses their index.
+    compiled.execute(
+        f"""UPDATE {meta.db_table} AS stored SET {changes}
+            FROM json_populate_recordset(NULL::{meta.db_table}, $1) AS given
+            WHERE stored.id = given.id AND stored.id = ANY($2::bigint[])""",
+        _json(rows, [meta.pk, *fields]),
+        [row.pk for row in rows],
+    )
 
 
 def _json(rows: Iterable[Model], fields: Sequence[Any]) -> str:

@@ -12,7 +12,7 @@ from annotator import history, tallies, words, writing
 from annotator.importing.matching import Arrival
 from annotator.importing.texts import new_captions, new_questions
 from annotator.models import Batch, Image, Job, Photo, WordRow
-from core import rows
+from core import compiled, rows
 from textocr import geometry
 from textocr.errors import InputError
 from textocr.formats import frames, pairing
@@ -37,6 +37,7 @@ def store(
     arrivals: Sequence[Arrival], options: Options, findings: Findings, counted: Counter[str]
 ) -> dict[str, int]:
     """Returns what was added. The change to the project's statistics is added to `counted`."""
+    compiled.replan()
     new = [arrival.image for arrival in arrivals if arrival.image.pk is None]
     changed = {image.key for image in new}
     rows.insert(new)

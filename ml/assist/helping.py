@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from django.db import connection
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 from PIL import Image
@@ -46,18 +45,15 @@ def _draft_word(job_id: int) -> QuerySet[WordRow, int]:
     return imported.values_list("pk", flat=True)
 
 
-def _mark_assisted(job: Job) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(f"UPDATE {Job._meta.db_table} SET assisted = true WHERE id = %s", [job.pk])
-
-
 def help_describe(job: Job) -> dict[str, Any]:
     """For whoever holds the job. `suggestions` is None until the photo has been read."""
     assistance = Assistance.of(job.project_id)
     if kinds := help_kinds(job, assistance):
         _warm()
         if not job.assisted:
-            _mark_assisted(job)
+            compiled.execute(
+                f"UPDATE {Job._meta.db_table} SET assisted = true WHERE id = $1", job.pk
+            )
     # A returned image has been through its suggestions, and a draft stands in their place.
     if "suggest" not in kinds or job.times_returned or (job.revision and _draft_word(job.pk)):
         return {"kinds": kinds, "suggestions": []}

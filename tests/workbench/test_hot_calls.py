@@ -1,6 +1,8 @@
 """The calls that annotators wait on stay cheap, and their shortcuts agree with the ORM."""
 
 import datetime
+import time
+from types import SimpleNamespace
 
 import pytest
 from django.conf import settings
@@ -35,6 +37,7 @@ def test_each_hot_call_makes_few_queries_and_builds_no_sql(
     save(client, earlier, 0, edit())
     client.get(f"/api/jobs/{earlier}/")
     submit_one(client, project)
+    compiled.replan()
     built, counted = [], {}
     get_compiler = Query.get_compiler
 
@@ -73,6 +76,25 @@ def test_a_compiled_query_gives_what_the_orm_gives(project, photos):
             assert vars(one) | {"_state": 0} == vars(other) | {"_state": 0}
     assert first(project.pk, "%s' OR '1' = '1") is None
     assert first(project.pk + 1, "0.jpg") is None
+
+
+def test_a_plan_made_for_a_small_table_is_not_kept_for_good(db, monkeypatch):
+    def scans():
+        for _ in range(8):
+            compiled.execute("SELECT 1 FROM growing WHERE id = $1", 1)
+        return compiled.execute("SELECT pg_stat_get_xact_numscans('growing'::regclass)")[0][0]
+
+    compiled.execute("CREATE TABLE growing (id int PRIMARY KEY)")
+    compiled.execute("ANALYZE growing")
+    compiled.replan()
+    before = scans()
+    compiled.execute("INSERT INTO growing SELECT generate_series(1, 20000)")
+    assert scans() == before + 8
+    later = time.monotonic() + 61
+    monkeypatch.setattr(compiled, "time", SimpleNamespace(monotonic=lambda: later))
+    assert scans() == before + 8
+    monkeypatch.undo()
+    compiled.replan()
 
 
 def test_rows_are_written_as_they_are(project, photos):
