@@ -79,7 +79,7 @@ class Api:
         return self._send(name, method or ("POST" if sent else "GET"), path, sent, self._headers)
 
     def _send(self, name: str, method: str, path: str, sent: bytes | None, headers: Any) -> Any:
-        if time.monotonic() - self._used > 1:
+        if time.monotonic() - self._used > 30:
             self._connection.close()  # the server drops a connection that has been idle
         with self._clock(name):
             self._connection.request(method, path, sent, headers)

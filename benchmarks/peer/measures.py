@@ -22,6 +22,8 @@ from textocr.word import Word
 
 MEASURES = ("import", "export", "search", "save_one_word", "editor", "calls", "cycles")
 _CALLS, _WARM_UP, _ANNOTATORS, _LOAD_SECONDS = 30, 8, 20, 30
+# After the warm-up: models that it began to load are ready, and its submissions are being scored.
+_START_SECONDS = 4
 # None is part of a key in Label Studio's JSON, all of which it searches.
 _SEARCHES = ("Coca", "STREET", "COFFEE", "Beer", "HOTEL", "THE", "WINE", "London", "www.", "ING")
 
@@ -152,6 +154,8 @@ def _calls(product: Product, labels: Labels) -> Figures:
     person, count = product.annotator("alone", labels.saved), labels.scaled(_CALLS)
     taken = set()
     for number in range(_WARM_UP + count):
+        if number == _WARM_UP:
+            time.sleep(_START_SECONDS)
         image = person.next()
         person.save(image, number)
         _check(person.open(image), labels.saved[number], "a saved image")

@@ -50,7 +50,7 @@ def test_each_hot_call_makes_few_queries_and_builds_no_sql(
     def call(name, send):
         with CaptureQueriesContext(connection) as queries:
             answer = send()
-        counted[name] = sum("SAVEPOINT" not in query["sql"] for query in queries)
+        counted[name] = sum("SAVEPOINT" not in (query["sql"] or "") for query in queries)
         return answer
 
     job = call("next", lambda: claim(client, project))["id"]
