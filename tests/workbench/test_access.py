@@ -1,11 +1,10 @@
-"""Every route, as every kind of user."""
+"""Every route and method, as every kind of user, by session and by token."""
 
-import re
+from copy import deepcopy
 
 import pytest
 from django.db import transaction
 from django.db.models.functions import Now
-from django.urls import get_resolver
 
 from annotator.downloads import download_request
 from annotator.guidelines import figure_add
@@ -15,8 +14,10 @@ from audit.models import Review, Suspect
 from audit.reviews import review_claim
 from core.models import Member, User
 from ml.runs.services import runs_queue
+from tests.core.accounts import with_token
 from tests.helpers import bring, freeze, signed_in, submit_one
 from tests.scenes import labelled, photo
+from tests.workbench.routes import OPERATIONS, filled, parameters
 
 RANKS = ["stranger", "outsider", "colleague", "annotator", "auditor", "admin", "operator"]
 PROJECT, EXPORT, JOB = "projects/<project_id>/", "exports/<number>/", "api/jobs/<job_id>/"
@@ -93,24 +94,30 @@ ROUTES = {
         *(f"api/people/<user_id>/{rest}" for rest in ["", "link/", "mail/"]),
     ],
 }
+# Where one method of a route needs more.
+RAISED = {("POST", "api/projects/"): "operator", ("POST", f"{API}guidelines/"): "admin"}
+OWN = "api/tokens/<token_id>/"  # only its owner's, whatever the rank
+NEEDS_SESSION = {
+    ("POST", "api/tokens/"),
+    *(("POST", f"api/people/<user_id>/{x}/") for x in ("link", "mail")),
+}
+LOWEST = {route: rank for rank, group in ROUTES.items() for route in group}
+METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
+# Other requests have no body, so one that is let in may still be turned down for that.
+BODIES = {"/api/projects/": '{"name": "New"}'}
+LET_IN = {200, 201, 202, 204, 400, 409}
 
 
-def routes(patterns, prefix=""):
-    for pattern in patterns:
-        route = prefix + str(pattern.pattern).replace("<int:", "<").replace("<uuid:", "<")
-        if hasattr(pattern, "url_patterns"):
-            yield from routes(pattern.url_patterns, route)
-        else:
-            methods = getattr(getattr(pattern.callback, "cls", None), "http_method_names", ["get"])
-            yield route, min(set(methods) - {"options"}).upper()
+def test_every_route_has_one_rule():
+    assert sorted(OPERATIONS) == sorted([OWN, *(r for group in ROUTES.values() for r in group)])
 
 
-OWN = ["api/tokens/<token_id>/"]  # rank counts for nothing; see tests/core/test_tokens.py
-METHODS = dict(routes(get_resolver().url_patterns))
-
-
-def test_every_route_has_a_rule():
-    assert sorted(METHODS) == sorted(route for group in [*ROUTES.values(), OWN] for route in group)
+def test_the_schema_publishes_these_rules():
+    roles = {"colleague": "annotator", "outsider": None, "operator": None}
+    for route, rank in LOWEST.items():
+        for method, operation in OPERATIONS[route].items():
+            lowest = RAISED.get((method, route), rank)
+            assert operation.role == roles.get(lowest, lowest), (method, route)
 
 
 @pytest.fixture
@@ -153,27 +160,69 @@ def values(cast, project):
     }
 
 
-@pytest.mark.parametrize("lowest", RANKS[1:])
-def test_a_route_answers_its_rank_and_those_above(cast, values, lowest):
-    for route in ROUTES[lowest]:
-        url = "/" + re.sub(r"<(\w+)>", lambda found: str(values[found[1]]), route)
-        for rank in RANKS:
-            with transaction.atomic():
-                response = getattr(cast, rank).generic(METHODS[route], url)
-                transaction.set_rollback(True)
-            if RANKS.index(rank) >= RANKS.index(lowest):
-                expected = (200, 201, 202, 204, 400, 405, 409)
-            elif rank == "stranger":
-                expected = (401,) if route.startswith("api/") else (302,)
-            else:
-                expected = (
-                    (404,)
-                    if rank == "outsider" and "<" in route and lowest != "operator"
-                    else (403,)
-                )
-            assert response.status_code in expected, (url, rank)
+def status(client, method, url):
+    """With nothing kept of what the request did."""
+    cookies = deepcopy(client.cookies)
+    with transaction.atomic():
+        response = client.generic(method, url, BODIES.get(url, ""), "application/json")
+        transaction.set_rollback(True)
+    client.cookies = cookies
+    to_sign_in = response.get("Location", "").startswith("/sign-in/?next=")
+    return 401 if to_sign_in else response.status_code
 
 
-def test_a_change_needs_the_csrf_token(cast, project):
-    cast.admin.handler.enforce_csrf_checks = True
-    assert cast.admin.post(f"/api/projects/{project.pk}/imports/").status_code == 403
+def expected(rank, method, route, *, by_token):
+    """A project's things are not even there for someone outside it."""
+    operations, lowest = OPERATIONS[route], RAISED.get((method, route), LOWEST[route])
+    if lowest == "stranger":
+        return {200, 404, 405}
+    if rank == "stranger" or (by_token and not operations):
+        return {401}
+    if operations and method not in operations:
+        return {405}
+    if RANKS.index(rank) < RANKS.index(lowest):
+        return {404} if rank == "outsider" and parameters(route) and lowest != "operator" else {403}
+    if by_token and (method, route) in NEEDS_SESSION:
+        return {403}
+    return {302, 405} if route == "sign-out/" else LET_IN
+
+
+def trials(route):
+    """A page treats all methods alike, and a method that an endpoint lacks is nobody's."""
+    declared = OPERATIONS[route] or ["GET"]
+    below = RANKS[: RANKS.index(LOWEST[route])]
+    for method in METHODS:
+        if method in declared:
+            yield from ((rank, method, False) for rank in RANKS)
+            yield from (
+                (rank, method, True) for rank in (RANKS if OPERATIONS[route] else RANKS[-1:])
+            )
+        else:
+            others = ["stranger", "operator"] if OPERATIONS[route] else below[:1] + below[1:][-1:]
+            yield from ((rank, method, False) for rank in others)
+
+
+def test_a_route_answers_its_rank_and_those_above(cast, values):
+    values |= {"token": "guess", "uidb64": "guess"}
+    sessions = {rank: getattr(cast, rank) for rank in RANKS}
+    scripts = {rank: with_token(client.user) for rank, client in sessions.items()}
+    wrong = []
+    for route in LOWEST:
+        for rank, method, by_token in trials(route):
+            got = status((scripts if by_token else sessions)[rank], method, filled(route, values))
+            if got not in expected(rank, method, route, by_token=by_token):
+                wrong.append(f"{method} {route} as {rank}{' by token' * by_token}: {got}")
+    assert not wrong, "\n".join(wrong)
+
+    own = filled(OWN, {"token_id": cast.annotator.user.tokens.get().pk})
+    for clients in (sessions, scripts):
+        got = {rank: status(client, "DELETE", own) for rank, client in clients.items()}
+        assert got == dict.fromkeys(RANKS, 404) | {"stranger": 401, "annotator": 204}
+
+
+def test_every_change_by_session_needs_the_csrf_token(cast, values):
+    values |= {"token": "guess", "uidb64": "guess", "token_id": 1}
+    cast.operator.handler.enforce_csrf_checks = True
+    for route, operations in OPERATIONS.items():
+        for method in set(operations or ["POST"]) - {"GET"}:
+            assert status(cast.operator, method, filled(route, values)) == 403, (method, route)
