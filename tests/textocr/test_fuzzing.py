@@ -28,7 +28,7 @@ def test_a_spoilt_file_is_read_skipped_or_refused(kind):
     try_one()
 
 
-LONG = {
+AWKWARD = {
     "numbers with no end": ("a.txt", "1,1,1,1,1,1,####a\n" * 2 + "1234," * 40),
     "long numbers": ("gt_a.txt", ",".join(["1" * 50] * 7) + ",x"),
     "one vast number": ("gt_a.txt", "1" * 200_000),
@@ -41,12 +41,13 @@ LONG = {
         "a.xml",
         "<annotations><meta><stop_frame>999999</stop_frame></meta><track/></annotations>",
     ),
+    "a control character by a number": ("a.jpg.txt", "1,1,9,1,9,\x1c9,1,9,Hi"),
     "deep JSON": ("a.json", "[" * 100_000),
 }
 
 
-@pytest.mark.parametrize(("name", "content"), LONG.values(), ids=LONG)
-def test_no_shape_of_file_is_slow_to_turn_down(name, content):
+@pytest.mark.parametrize(("name", "content"), AWKWARD.values(), ids=AWKWARD)
+def test_an_awkward_file_is_turned_down_quickly(name, content):
     started = time.process_time()
     assert read({name: content})[1].skipped
     assert time.process_time() - started < 2

@@ -9,8 +9,9 @@ from textocr.formats.record import Findings, Record
 from textocr.formats.sources import Source
 from textocr.word import Word
 
+_SPACE = r"[^\S\x1c-\x1f]*+"  # what `float` takes for it
 # Possessive: if a number could match in several ways, a line of them could take for ever to fail.
-NUMBER = r"\s*+[-+]?(?:\d++\.?+\d*+|\.\d++)\s*+"
+NUMBER = rf"{_SPACE}[-+]?(?:\d++\.?+\d*+|\.\d++){_SPACE}"
 # Only CR and LF end a line.
 END = re.compile(r"\r\n|\r|\n")
 DOUBTFUL = "its lines also fit another layout; to import them, name the format {}"
