@@ -20,8 +20,15 @@ def dump(tensors: Mapping[str, Tensor], about: dict[str, Any]) -> bytes:
     return safetensors.torch.save(plain, {"about": json.dumps(about)})
 
 
+def _tensors(data: bytes) -> dict[str, Tensor]:
+    try:
+        return safetensors.torch.load(data)
+    except safetensors.SafetensorError as error:
+        raise InputError(f"The weights are not a sound safetensors file: {error}") from None
+
+
 def parse(data: bytes) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    tensors = safetensors.torch.load(data)
+    tensors = _tensors(data)
     tensors.pop(_SEEN, None)
     return tensors, header.about(data)
 
@@ -50,7 +57,7 @@ def with_seen(data: bytes, fingerprints: Collection[int]) -> bytes:
 
 
 def seen(data: bytes) -> set[int]:
-    return set(safetensors.torch.load(data).get(_SEEN, torch.empty(0)).tolist())
+    return set(_tensors(data).get(_SEEN, torch.empty(0)).tolist())
 
 
 def pretrained(repository: str) -> dict[str, Tensor]:

@@ -134,8 +134,7 @@ def _refuse_token(request: Request, deed: str) -> None:
 
 
 def _linkable(request: Request, by: User, user_id: int) -> User:
-    if not (person := people.person_get(by, user_id)).is_active:
-        raise Conflict("deactivated", f"Make {person.username} active first.")
+    person = people.person_get(by, user_id)
     if not User.objects.filter(links.UNCLAIMED, pk=user_id, is_superuser=False).exists():
         _refuse_token(request, "get a link to a site admin's account, or to one that is in use")
     return person
@@ -148,8 +147,9 @@ def person_link(request: Request, user: User, user_id: int) -> Answer[AccountLin
     A token gets one only for an account that is not yet in use.
     """
     person = _linkable(request, user, user_id)
+    link = address.link(links.path(person, by=user))
     activity.record(user, f"Made a link for {person.username}")
-    return {"link": address.link(links.path(person, by=user))}
+    return {"link": link}
 
 
 @endpoint("POST")

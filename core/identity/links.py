@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.http import urlsafe_base64_encode
 
+from core.errors import Conflict
 from core.models import Member, Role, User
 from core.models.tokens import Token
 
@@ -55,6 +56,8 @@ def invitation(*, user: User, by: User) -> str | None:
 
 
 def path(user: User, *, by: User | None, email: str = "") -> str:
+    if not user.is_active:
+        raise Conflict("deactivated", f"{user.username} is deactivated, so no link would work.")
     token = signing.dumps([user.pk, by and by.pk, email, _state(user)], salt=_SALT)
     return reverse("set-password", args=[urlsafe_base64_encode(str(user.pk).encode()), token])
 

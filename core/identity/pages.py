@@ -48,7 +48,7 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
     person = people.person_get(user, user_id)
     context = {
         "person": person,
-        "link": address.link(links.path(person, by=user)),
+        "link": person.is_active and address.link(links.path(person, by=user)),
         "identity": oidc.identities_of(person).first(),
         "memberships": person.memberships.select_related("project").order_by("project__name"),
     }

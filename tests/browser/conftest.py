@@ -36,6 +36,7 @@ def new_page(browser):
         contexts[-1].on("dialog", lambda dialog: dialog.accept())
         return contexts[-1].new_page()
 
+    open_one.errors = errors
     yield open_one
     for context in contexts:
         context.close()

@@ -33,6 +33,13 @@ def services():
         yield SimpleNamespace(inbox=inbox, variables=variables)
 
 
+def check_that_a_planted_script_is_stopped(page, errors):
+    page.evaluate("""document.body.insertAdjacentHTML(
+        "beforeend", `<img alt="" src="/static/logo.svg" onload="window.ran = true">`)""")
+    wait_until(lambda: page.evaluate("window.ran") or errors)
+    assert "script-src-attr forbids inline" in errors.pop().message
+
+
 def look_after_people(admin, bob, inbox, url):
     admin.goto(f"{url}/people/")
     admin.get_by_label("User name").fill("bob")
@@ -98,6 +105,7 @@ def test_an_annotator_is_invited_and_works_over_tls(new_page, services, tmp_path
         invitation = admin.get_by_label("Invitation for ann").input_value()
         assert invitation.startswith(url)
         look(admin, "members-with-mail")
+        check_that_a_planted_script_is_stopped(admin, new_page.errors)
         look_after_people(admin, new_page(ignore_https_errors=True), services.inbox, url)
 
         page = new_page(ignore_https_errors=True)
