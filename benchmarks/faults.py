@@ -31,7 +31,7 @@ from benchmarks.installation import Installation, wait_until
 
 _PEOPLE, _KILLS = 50, 30
 _DISK = "400m"
-_THINK_SECONDS, _CALM_SECONDS, _FULL_SECONDS = 2, 6, 20
+_THINK_SECONDS, _CALM_SECONDS, _FULL_SECONDS = 2, 4, 20
 _TOKEN = "c" * 32  # any will do against CSRF, if cookie and header agree
 
 
@@ -50,7 +50,7 @@ def _inside(scratch: Path, people: int, kills: int) -> dict[str, Any]:
     (disk := scratch / "disk").mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={_DISK}", "tmpfs", disk], check=True)
     textocr = Installation(disk / "home")
-    seconds = kills * _CALM_SECONDS + _FULL_SECONDS
+    seconds = kills * 2 * _CALM_SECONDS + _FULL_SECONDS
     _import(textocr, scratch, people * seconds // (5 * _THINK_SECONDS))
     os.environ.clear()
     os.environ.update(textocr.environment)  # this process reads the same database
@@ -77,7 +77,9 @@ def _inside(scratch: Path, people: int, kills: int) -> dict[str, Any]:
         for thread in threads:
             thread.start()
         started = time.monotonic()
-        killed = _wreak(psutil.Process(server.process.pid), disk, kills)
+        killed = _wreak(
+            psutil.Process(server.process.pid), disk, kills, partial(_await_work, ledger, people)
+        )
         done.set()
         wait_until(lambda: not any(thread.is_alive() for thread in threads), 600)
         wait_until(_all_finished, 600)
@@ -148,11 +150,20 @@ def _person(name: str, url: str, ledger: Ledger) -> Person:
     return Person(name, send, project.pk, ledger, _THINK_SECONDS)
 
 
-def _wreak(up: psutil.Process, disk: Path, kills: int) -> dict[str, int]:
+def _await_work(ledger: Ledger, people: int) -> None:
+    """A kill proves little unless the workbench is back at work."""
+    enough = len(ledger.waits) + people
+    wait_until(lambda: len(ledger.waits) >= enough, 120)
+
+
+def _wreak(
+    up: psutil.Process, disk: Path, kills: int, await_work: Callable[[], None]
+) -> dict[str, int]:
     """Each of the three in turn. The disk fills halfway, and the database is killed meanwhile."""
     chance, killed = random.Random(0), Counter[str]()
     queues = cycle(["default", "gpu", "default", "gpu", "assist"])
     for turn, kind in zip(range(kills), cycle(["database", "web server", "worker"]), strict=False):
+        await_work()
         time.sleep(_CALM_SECONDS * chance.uniform(0.5, 1.5))
         sign = {"database": "postgres -D", "web server": "gunicorn"}.get(kind)
         kill = partial(_kill, up, sign or f"worker {next(queues)}", whole=killed[kind] % 2 == 0)

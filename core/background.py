@@ -10,7 +10,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -111,12 +111,18 @@ def _finish(row: QuerySet[Any], task_id: int, **result: Any) -> bool:
 
 def send(task: Task) -> None:
     """Tell a worker, once the row is committed. If that fails, `revive` tries again."""
-    _rows(type(task)).filter(pk=task.pk, state=Task.State.QUEUED).update(
-        lease_until=Now() + _RESEND_AFTER
-    )
-    transaction.on_commit(
-        lambda: current_app.send_task(task.celery_task, [task.pk], queue=task.queue), robust=True
-    )
+    queued = _rows(type(task)).filter(pk=task.pk, state=Task.State.QUEUED)
+    queued.update(lease_until=Now() + _RESEND_AFTER)
+
+    def tell() -> None:
+        try:
+            current_app.send_task(task.celery_task, [task.pk], queue=task.queue)
+        except Exception as error:  # after a restart, kombu's first send may fail in any way
+            log.warning("%s %s will be sent again: %r", type(task).__name__, task.pk, error)
+            with suppress(Error):
+                queued.update(lease_until=Now() + _AFTER_OUTAGE)
+
+    transaction.on_commit(tell)
 
 
 def perform[Kind: Task](

@@ -154,6 +154,12 @@ def test_work_that_is_too_large_for_the_disk_does_not_fill_it_for_ever(task):
     assert "too little room" in task.error
 
 
+def test_a_message_that_could_not_be_sent_is_soon_repeated(task):
+    task.queue = "longer than pgmq allows" * 3
+    background.send(task)
+    assert (Import.objects.get().lease_until - timezone.now()).total_seconds() < 10
+
+
 def test_every_ending_is_signalled_once(task, project):
     def note(sender, task_id, **_):
         heard.append((sender.objects.get(pk=task_id).state, connection.in_atomic_block))

@@ -54,7 +54,7 @@ def test_an_awkward_file_is_turned_down_quickly(name, content):
 
 
 def test_a_tracks_attributes_are_not_copied_to_each_shape():
-    track = f"<track {' '.join(f'a{n}=\"\"' for n in range(2000))}>{'<box/>' * 2000}</track>"
+    track = f"<track {' '.join(f'a{n}=""' for n in range(2000))}>{'<box/>' * 2000}</track>"
     tracemalloc.start()
     read({"a.xml": f"<annotations><meta><stop_frame>0</stop_frame></meta>{track}</annotations>"})
     _, peak = tracemalloc.get_traced_memory()
