@@ -1,6 +1,6 @@
 """Write a backup of one moment, while people work. Nothing that they do waits for it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -103,7 +103,7 @@ def _tables_write(
     written: dict[str, archive.Table] = {}
     with connection.wrap_database_errors, connection.cursor() as cursor:
 
-        def chunks(name: str, columns: list[str]) -> Iterator[bytes]:
+        def chunks(name: str, columns: list[str]) -> Generator[bytes]:
             listed = ", ".join(map(quoted, columns))
             with cursor.copy(f"COPY {quoted(name)} ({listed}) TO STDOUT") as copy:
                 for rows in batched(copy, _ROWS_AT_ONCE):
