@@ -23,6 +23,8 @@ _KEPT = 4  # per project
 def download_request(*, export: Export, packing: Packing, by: User | None) -> Download:
     """The one that is ready or under way, or else a new one."""
     export_check_ready(export)
+    # A client that asks as soon as the version is frozen would race `download_anticipate`.
+    Export.objects.select_for_update(no_key=True).get(pk=export.pk)
     usable = export.downloads.filter(state__in=Download.USABLE)
     if found := usable.filter(packing=packing.model_dump()).last():
         return found

@@ -7,10 +7,11 @@ import pytest
 from PIL import Image
 
 from annotator.changes import export_changes
-from annotator.downloads import download_perform
+from annotator.downloads import download_perform, download_request
 from annotator.models import Download, Job
+from annotator.packaging import Packing
 from core.models import Project
-from tests.helpers import bring, decide, edit, freeze, submit_one, words_by_name
+from tests.helpers import at_once, bring, decide, edit, freeze, submit_one, words_by_name
 from tests.scenes import encode, labelled, photo, scene, write
 from textocr.errors import InputError
 from textocr.formats import writing
@@ -268,3 +269,11 @@ def test_a_question_is_exported_once_with_its_answers_and_its_id(cast, project, 
     (written,) = json.loads(unzip(download(cast.admin, after))["TextVQA_0.5.1_train.json"])["data"]
     assert (written["question_id"], written["answers"]) == (34602, ["yes"])
     assert export_changes(before, after, 0, 9)[0]["edited"] == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_zip_asked_for_by_several_at_once_is_made_once(project):
+    bring(project, labelled([1]), "accepted")
+    export = freeze(project)
+    asked = at_once(lambda _: download_request(export=export, packing=Packing(), by=None), range(6))
+    assert len({download.pk for download in asked}) == 1
