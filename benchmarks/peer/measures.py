@@ -171,7 +171,7 @@ def _calls(product: Product, labels: Labels) -> Figures:
 def _cycles(product: Product, labels: Labels) -> dict[str, Any]:
     """Next, open, save and hand in, with no pause, until the time or the images run out."""
     people = [product.annotator(f"annotator{n}", labels.saved) for n in range(_ANNOTATORS)]
-    each = max(1, (len(labels.records) - _WARM_UP - labels.scaled(_CALLS)) // len(people))
+    left = iter(range(len(labels.records) - _WARM_UP - labels.scaled(_CALLS)))
     stored = _sql(product, product.polygons_sql)
     taken: list[int] = []
     errors: list[str] = []
@@ -179,7 +179,7 @@ def _cycles(product: Product, labels: Labels) -> dict[str, Any]:
 
     def work(person: Annotator) -> bool:
         """Whether the time ran out first."""
-        for number in range(each):
+        for number in left:
             if (began := time.perf_counter()) > deadline:
                 return True
             try:
