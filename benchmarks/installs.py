@@ -21,8 +21,8 @@ from benchmarks.installation import Installation, Server
 
 ROOT = Path(__file__).parents[1]
 _SYSTEM = "/usr/bin:/bin"
-_CONDA = ["python=3.12", "pip", "postgresql=18"]
-_TORCH = ["detectron2=0.6=cpu*", "pytorch=2.10", "torchvision=0.25"]
+_CONDA = ["python 3.12.*", "pip", "postgresql 18.*"]
+_DETECTRON = ["detectron2 0.6.* cpu*"]
 
 
 @contextmanager
@@ -87,7 +87,8 @@ def _by_pip(folder: Path, packages: list[str], requirement: str) -> Installation
     """Into a new conda environment, with none of this checkout's programs or pins at hand."""
     (folder / "conda.txt").write_text("\n".join(packages))
     script, programs = ROOT / "deploy" / "create_environment.py", folder / "env" / "bin"
-    _call("uv", "run", "--no-project", "--with=py-rattler", script, "conda.txt", "env", cwd=folder)
+    rattler = "uv", "run", "--no-project", "--with=py-rattler"
+    _call(*rattler, script, "conda.txt", programs.parent, cwd=folder)
     path = {"PATH": f"{programs}:{_SYSTEM}"}
     _call(programs / "python", "-m", "pip", "install", "--quiet", requirement, cwd=folder, **path)
     return Installation(folder / "home", path, programs / "textocr")
@@ -99,7 +100,7 @@ def _wheel(folder: Path) -> Path:
 
 
 def wheel(folder: Path) -> Installation:
-    return _by_pip(folder, _CONDA + _TORCH, f"{_wheel(folder)}[ml]")
+    return _by_pip(folder, _CONDA + _DETECTRON, f"{_wheel(folder)}[ml]")
 
 
 def wheel_without_ml(folder: Path) -> Installation:
@@ -109,7 +110,7 @@ def wheel_without_ml(folder: Path) -> Installation:
 def git(folder: Path) -> Installation:
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()
     requirement = f"textocr-workbench[ml] @ git+{ROOT.as_uri()}@{commit}"
-    return _by_pip(folder, [*_CONDA, *_TORCH, "nodejs=24"], requirement)
+    return _by_pip(folder, [*_CONDA, *_DETECTRON, "nodejs"], requirement)
 
 
 def _as_in_the_image(folder: Path, device: str) -> Installation:
