@@ -57,4 +57,4 @@ def queues_describe() -> list[Queue]:
     served = [name for worker in workers_alive() for name in worker.queues]
     for queue in queues.values():
         queue.workers = served.count(queue.name)
-    return list(queues.values())
+    return sorted(queues.values(), key=lambda queue: queue.name)

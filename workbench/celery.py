@@ -84,6 +84,8 @@ def work(queues: list[str]) -> None:
     """Serve these queues, a task at a time, until SIGTERM or Ctrl-C."""
     from workbench.operations.presence import worker_watched
 
+    # About running as root. Before any thread, whose imports might put the old filters back.
+    warnings.simplefilter("ignore", SecurityWarning)
     worker = worker_watched(queues)
 
     def keep_house() -> None:
@@ -109,7 +111,6 @@ def work(queues: list[str]) -> None:
         from core.webhooks import sending  # httpx is slow to import
 
         threading.Thread(target=sending.keep_sending, daemon=True).start()
-    warnings.simplefilter("ignore", SecurityWarning)  # about running as root
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     try:
         app.worker_main(

@@ -1,6 +1,6 @@
 """Imports that a worker does: of files that arrive over HTTP, some at a time, or of a bucket."""
 
-import uuid
+import hashlib
 from collections.abc import Iterable
 from datetime import timedelta
 from functools import partial
@@ -51,8 +51,14 @@ def import_add_files(*, task: Import, files: Iterable[tuple[str, "File[bytes]"]]
     for name, file in files:
         if not clean_name(name):
             raise InputError("A file has no name.")
-        stored = default_storage.save(f"uploads/{uuid.uuid4().hex}", file)
-        task.uploads.create(name=clean_name(name), file=stored, size=file.size)
+        # Named by what it is, so that a batch sent again after a lost answer adds nothing.
+        digest = hashlib.sha256(f"{clean_name(name)}\0".encode())
+        for chunk in file.chunks():
+            digest.update(chunk)
+        stored = f"uploads/{task.pk}-{digest.hexdigest()}"
+        if not task.uploads.filter(file=stored).exists():
+            default_storage.save(stored, file)
+            task.uploads.create(name=clean_name(name), file=stored, size=file.size)
 
 
 @transaction.atomic
