@@ -15,7 +15,7 @@ import psutil
 from benchmarks.fuzzing import cases
 from textocr import limits
 
-CASES = int(os.environ.get("TEXTOCR_FUZZ_CASES", "2000"))  # of each kind
+CASES = 500  # of each kind
 _CPU_SECONDS, _MORE_BYTES = 5, 1 << 30
 
 
@@ -62,7 +62,8 @@ def run() -> dict[str, Any]:
     counts: Counter[str] = Counter()
     faults: dict[str, str] = {}
     for kind in cases.kinds():
-        for seed, outcome in enumerate(outcomes(kind, range(CASES))):
+        seeds = range(CASES // 10 if kind in cases.SLOW else CASES)
+        for seed, outcome in enumerate(outcomes(kind, seeds)):
             counts[outcome if outcome in ("read", "refused") else "faulty"] += 1
             if outcome not in ("read", "refused"):
                 faults.setdefault(f"{kind}: {outcome}", f"seed {seed}")

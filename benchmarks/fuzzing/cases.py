@@ -24,6 +24,10 @@ from textocr.metrics import files as scores
 type Reader = Callable[[Files, Path, Random], object]
 
 
+# Each of these starts a process.
+SLOW = ("lmdb", "total-text, matlab", "total-text, packed matlab")
+
+
 def _save(files: Files, folder: Path) -> None:
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

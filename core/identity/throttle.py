@@ -26,7 +26,8 @@ IN_KNOWN_BROWSER, OF_NAME_FROM_NETWORK, OF_NAME, FROM_NETWORK = 10, 5, 25, 100
 MAILS_TO_PERSON, MAILS_FROM_NETWORK = 3, 20
 _KNOWN_FOR = timedelta(days=365)
 _COUNT = f"""
-    INSERT INTO {Attempts._meta.db_table} AS old VALUES (%(key)s, 1, now() + %(window)s)
+    INSERT INTO {Attempts._meta.db_table} AS old
+    VALUES (%(key)s, 1, now() + make_interval(secs => %(seconds)s))
     ON CONFLICT (key) DO UPDATE SET
         count = CASE WHEN old.until > now() THEN old.count + 1 ELSE 1 END,
         until = CASE WHEN old.until > now() THEN old.until ELSE excluded.until END
@@ -55,7 +56,7 @@ def _spend(allowances: dict[str, int]) -> None:
     """One of each or, if any is used up, none."""
     with connection.cursor() as cursor:
         for key in sorted(allowances):
-            cursor.execute(_COUNT, {"key": key, "window": WINDOW})
+            cursor.execute(_COUNT, {"key": key, "seconds": WINDOW.total_seconds()})
             count, left = cursor.fetchone()
             if count > allowances[key]:
                 minutes = math.ceil(left / timedelta(minutes=1))

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from benchmarks.fuzzing import cases, samples
 from tests.textocr.labels import read
 
-# The others start a process for each file.
-QUICK = [kind for kind in cases.kinds() if "matlab" not in kind and kind != "lmdb"]
+QUICK = [kind for kind in cases.kinds() if kind not in cases.SLOW]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning:PIL")
