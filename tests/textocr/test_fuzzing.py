@@ -1,5 +1,6 @@
 """Spoilt files, a few of each kind. `./run bench fuzzing` tries many more."""
 
+import json
 import struct
 import time
 import tracemalloc
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from benchmarks.fuzzing import cases, samples
 from tests.textocr.labels import read
+from textocr.errors import InputError
 
 QUICK = [kind for kind in cases.kinds() if kind not in cases.SLOW]
 
@@ -83,3 +85,10 @@ def test_a_matlab_file_that_crashes_scipy_spoils_no_other():
     records, findings = read({"gt_a.mat": crashing, "gt_b.mat": sound})
     assert [(record.name, record.words[0].text) for record in records] == [("b", "Hi")]
     assert "MATLAB" in findings.skipped[0].reason
+
+
+def test_an_outline_too_vast_for_geometry_is_refused_in_scoring():
+    word = {"image_id": "a", "points": [1e308, -1e308, 5] * 4, "utf8_string": "Hi"}
+    files = dict.fromkeys(("truth", "predictions"), json.dumps({"anns": {"7": word}}).encode())
+    with pytest.raises(InputError, match="word 7: points"):
+        cases.read("score: spotting", files, Random(0))

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from textocr.errors import InputError
 from textocr.formats import documents, sources
@@ -27,6 +27,8 @@ def _whole(value: object) -> object:
 _composed = partial(unicodedata.normalize, "NFC")  # macOS may save é as two characters
 
 type Id = Annotated[str, BeforeValidator(_whole), Field(min_length=1)]
+# Far beyond the wildest prediction, yet short of where geometry overflows.
+type Coordinate = Annotated[float, Field(allow_inf_nan=False, ge=-1e12, le=1e12)]
 type Text = Annotated[str, AfterValidator(_composed)]
 
 
@@ -53,7 +55,7 @@ class _Caption(documents.Entry):
 
 class _Outline(documents.Entry):
     image_id: Id
-    points: list[FiniteFloat] = Field(min_length=6)
+    points: list[Coordinate] = Field(min_length=6)
     utf8_string: Text = ""
     legibility: Legibility | None = None
 
@@ -169,7 +171,7 @@ def _outlines(document: Any, *, truth: bool) -> dict[str, list[Word]]:
 
 
 class _Read(documents.Entry):
-    points: list[FiniteFloat] = Field(min_length=6)
+    points: list[Coordinate] = Field(min_length=6)
     text: Text
 
 
