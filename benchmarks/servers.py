@@ -25,7 +25,7 @@ def _free_port() -> int:
 
 @contextmanager
 def _running(program: str, *arguments: object, **environment: str) -> Iterator[None]:
-    command = [PROGRAMS / program, *map(str, arguments)]
+    command = [str(PROGRAMS / program), *map(str, arguments)]
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         try:
             yield
