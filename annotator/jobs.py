@@ -233,7 +233,8 @@ def jobs_return(*, project_id: int, job_ids: list[int], by: User) -> int:
         "passed_audit": False,
         "accepted_at": None,
     }
-    present = User.objects.filter(Q(memberships__project=project_id) | Q(is_superuser=True))
+    belongs = Q(memberships__project=project_id) | Q(is_superuser=True)
+    present = User.objects.filter(belongs, is_active=True)
     held: dict[str, Any] = {"state": State.RETURNED, "lease_until": Now() + queue.RETURNED_LEASE}
     ids = history.jobs_move(finished.filter(assignee__in=present), by=by, **held, **again)
     ids += history.jobs_move(

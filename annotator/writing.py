@@ -27,7 +27,8 @@ def answers_ask(question_id: int, wanted: int) -> None:
     answers = question.answers.exclude(state__in=(State.REMOVED, State.SKIPPED))
     stale = answers.exclude(prompt=question.text)
     history.jobs_move(stale, by=None, note="Its question was changed", state=State.REMOVED)
-    others = Member.objects.filter(project=question.project_id).exclude(user=question.assignee_id)
+    members = Member.objects.filter(project=question.project_id, user__is_active=True)
+    others = members.exclude(user=question.assignee_id)
     Job.objects.bulk_create(
         Job(
             kind=Kind.ANSWER,

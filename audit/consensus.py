@@ -36,7 +36,8 @@ def opinions_draw(job: Job, policy: Policy) -> bool:
     """Ask for opinions on a share of images, of no more people than there are."""
     if lots.random() >= policy.consensus_share:
         return False
-    others = Member.objects.filter(project=job.project_id).exclude(user=job.assignee_id).count()
+    members = Member.objects.filter(project=job.project_id, user__is_active=True)
+    others = members.exclude(user=job.assignee_id).count()
     count = min(policy.consensus_people - 1, others)
     _queue([job] * count)
     return count > 0

@@ -170,6 +170,14 @@ def test_auditors_at_once_never_share_a_submission(project):
     assert (taken.count(None), len(set(taken))) == (5, 6)
 
 
+def test_work_whose_annotator_was_deactivated_goes_to_another(cast, project):
+    job = submit_one(cast.annotator, project)
+    cast.annotator.user.is_active = False
+    cast.annotator.user.save()
+    send_back(cast.auditor, take(cast.auditor, project))
+    assert Job.objects.values_list("state", "assignee").get(pk=job) == ("open", None)
+
+
 def test_work_whose_annotator_has_left_goes_to_another(cast, project):
     job = submit_one(cast.annotator, project)
     Member.objects.filter(user=cast.annotator.user).delete()
