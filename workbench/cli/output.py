@@ -1,20 +1,13 @@
 """Results go to standard output; progress goes to standard error."""
 
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
-from rich import progress as bars
-from rich.console import Console
 
-if TYPE_CHECKING:
-    from core.background import Progress
+from textocr.progress import progress as progress
 
 _MOST_SHOWN = 20
-_QUIET_SECONDS, _LOG_SECONDS = 2, 10
 
 
 def print_json(value: object) -> None:
@@ -35,42 +28,3 @@ def print_result(result: dict[str, Any], did: str, *, as_json: bool) -> None:
     print(f"{did}: {', '.join(f'{result[key]:,} {key}' for key in shown)}.")
     if result.get("without_photo"):
         print(f"{result['without_photo']:,} of the images have labels but no photo.")
-
-
-@contextmanager
-def progress() -> Iterator["Progress"]:
-    """A bar on a terminal. Elsewhere, once the work has proved slow, a line now and then."""
-    console = Console(stderr=True)
-    if not console.is_terminal:
-        yield _logger()
-        return
-    columns = (
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(),
-    )
-    with bars.Progress(*columns, console=console, transient=True) as bar:
-
-        def show(stage: str, done: int, total: int) -> None:
-            if [task.description for task in bar.tasks] != [stage]:
-                for task in bar.task_ids:
-                    bar.remove_task(task)
-                bar.add_task(stage, total=total or None)
-            bar.update(bar.task_ids[0], completed=done)
-
-        yield show
-
-
-def _logger() -> "Progress":
-    started = logged_at = time.monotonic()
-    logged = ""
-
-    def log(stage: str, done: int, total: int) -> None:
-        nonlocal logged, logged_at
-        now = time.monotonic()
-        if now - started > _QUIET_SECONDS and (stage != logged or now - logged_at > _LOG_SECONDS):
-            print(f"{stage} {done}/{total}" if total else stage, file=sys.stderr)
-            logged, logged_at = stage, now
-
-    return log
