@@ -24,14 +24,14 @@ CHECKS = (
     "response_schema_conformance",
 )
 # These would have the server look up, or call, whatever address was generated.
-LEFT_OUT = ("webhook_add", "bucket_import")
+LEFT_OUT = ("webhook_add", "import_from_bucket")
 # The last is given no ids, so that those are generated too.
 _PARTS = {"annotator": "annotator", "auditor": "auditor", "operator": "admin", "guesser": "admin"}
 
 
 def run() -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as scratch:
-        installation = Installation(Path(scratch, "home"))
+        installation = Installation(Path(scratch, "home"), {"TEXTOCR_EMAIL_URL": ""})
         assert installation.run("demo").returncode == 0
         tokens = {
             name: installation.json("user", name, "--token", "fuzz", *admin)["token"]

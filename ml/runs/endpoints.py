@@ -32,7 +32,9 @@ from textocr.errors import InputError
 
 
 class NewRuns(BaseModel):
-    models: list[Text] = Field([], json_schema_extra={"items": {"enum": [*Run.Model.values]}})
+    models: list[Text] = Field(
+        [], json_schema_extra={"items": {"type": "string", "enum": [*Run.Model.values]}}
+    )
     preset: Text = Field(json_schema_extra={"enum": [*PRESETS]})
     options: dict[Text, Text | float | int | bool | list[Text | int]] = Field(
         {}, description="As `textocr train --option` takes them."

@@ -101,4 +101,6 @@ class Reading(TypedDict):
 
 
 class Snapped(TypedDict):
-    points: list[float]
+    """`points` is null if no word was found there."""
+
+    points: list[float] | None

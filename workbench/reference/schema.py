@@ -34,7 +34,7 @@ _REFUSALS = {
     415: "The body is not of the type that the operation takes.",
     503: "The database is away or the disk is full. Try again after `Retry-After` seconds.",
 }
-# By how the name of an operation's module begins, in the order in which they are shown.
+# By how an operation's full name begins, in the order in which they are shown.
 _SUBJECTS = {
     "Projects": ("core.endpoints.projects", "workbench.overview", "workbench.activity"),
     "Imports": ("annotator.endpoints.imports", "annotator.endpoints.buckets"),
@@ -44,7 +44,7 @@ _SUBJECTS = {
     "Machine help": ("ml.assist",),
     "Auditing": ("audit.endpoints.reviews", "audit.endpoints.words"),
     "Quality control": ("audit.endpoints.control", "audit.endpoints.scorecards"),
-    "Exports": ("annotator.endpoints.exports",),
+    "Exports": ("annotator.endpoints.exports", "ml.runs.endpoints.export_"),
     "Runs": ("ml.runs",),
     "Webhooks": ("core.webhooks",),
     "Accounts": ("core.endpoints.tokens", "core.identity"),
@@ -115,14 +115,13 @@ def name_of(reference: Schema) -> str:
 
 def _operation(route: str, operation: Operation, schemas: dict[Any, Schema]) -> Schema:
     function = operation.function
+    full_name = f"{function.__module__}.{function.__name__}"
     summary, _, description = (inspect.getdoc(function) or "").partition("\n\n")
     described: Schema = {
         "operationId": function.__name__,
         "summary": " ".join(summary.split()),
         "description": description,
-        "tags": [
-            next(s for s, names in _SUBJECTS.items() if function.__module__.startswith(names))
-        ],
+        "tags": [next(s for s, names in _SUBJECTS.items() if full_name.startswith(names))],
         "x-role": operation.role and operation.role.value,
         "parameters": [
             {"name": name, "in": "path", "required": True}
