@@ -106,6 +106,6 @@ def _fuzz(url: str, token: str, ids: dict[str, Any], scratch: Path) -> dict[str,
     return {
         "operations": count(r"Tested: (\d+)"),
         "requests": count(r"(\d+) generated"),
-        "failures": count(r"(\d+) unique failures"),
+        "failures": count(r"(\d+) unique failure"),
         "passed": done.returncode == 0,
     }

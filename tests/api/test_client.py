@@ -81,6 +81,7 @@ def test_the_tutorial_runs_from_upload_to_report(served, tmp_path):
         (run,) = project.runs(version=1)
         weights = project.upload_weights(run.download_weights(tmp_path / "crnn.safetensors"))
         assert weights["model"] == "crnn"
+        assert "gpu" in [queue["name"] for queue in workbench.workers()["queues"]]
         assert next(project.activity())["text"] == "Uploaded the weights crnn.safetensors"
 
 
@@ -94,10 +95,13 @@ def test_two_people_take_an_image_through_audit(served, tmp_path):
         folders = [write(tmp_path / name, {"a.jpg": photo(n)}) for n, name in enumerate("xy")]
         assert project.upload(*folders, preview=True)["images"] == 2
         assert list(project.images()) == []
+        with pytest.raises(client.Refused, match="TEXTOCR_IMPORT_BUCKETS"):
+            project.import_from_bucket("s3://unlisted/photos")
         project.upload(*folders)
         first, second = project.images(limit=1)
         assert {first["name"], second["name"]} == {"x/a.jpg", "y/a.jpg"}
         assert list(project.images(ids=[])) == []
+        assert list(project.images(ids=[*range(2**50, 2**50 + 300), first["job"]])) == [first]
         assert project.change_images("remove", ids=[second["job"]]) == 1
 
         with pytest.raises(client.NotFound, match="Yours: none"):

@@ -21,6 +21,7 @@ def test_the_schema_is_valid_and_its_names_are_plain(cast):
     assert len({one["operationId"] for one in OPERATIONS}) == len(OPERATIONS)
     # Pydantic spells out the modules of two shapes that share a name.
     assert [name for name in served["components"]["schemas"] if "__" in name] == []
+    assert '"items":{}' not in cast.annotator.get("/api/schema/").text  # a list of anything
 
 
 def test_the_page_shows_every_operation(cast):

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from textocr.api.common import Moment, Page, WordInfo
+from textocr.api.common import Moment, WordInfo
 from textocr.api.jobs import ExamState, IssueInfo, JobInfo, JobState, NamedWord
 
 
@@ -87,9 +87,11 @@ class OpinionInfo(TypedDict):
     unsettled: int
 
 
-class Consensus(Page[OpinionInfo]):
+class Consensus(TypedDict):
     """`agreement` is over all opinions; `waiting` counts those still to come."""
 
+    items: list[OpinionInfo]
+    next: str | None
     agreement: AgreementInfo
     waiting: int
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from textocr.api.common import Moment, Page, TaskInfo, WordInfo
+from textocr.api.common import Moment, TaskInfo, WordInfo
 from textocr.api.jobs import JobState
 from textocr.estimates import Estimate
 
@@ -27,9 +27,11 @@ class ImageInfo(TypedDict):
     reason: str | None
 
 
-class ImagePage(Page[ImageInfo]):
+class ImagePage(TypedDict):
     """`total` counts the matches of all pages."""
 
+    items: list[ImageInfo]
+    next: str | None
     total: int
 
 
@@ -58,7 +60,9 @@ class QuestionInfo(TypedDict):
     answers: list[str]
 
 
-class History(Page[Step]):
+class History(TypedDict):
+    items: list[Step]
+    next: str | None
     questions: list[QuestionInfo]
     captions: list[str]
 
@@ -180,8 +184,10 @@ class ImageChange(TypedDict):
     words: list[WordChange]
 
 
-class Changes(Page[ImageChange]):
+class Changes(TypedDict):
     """How a version differs from version `compared_with`. `counts` is of images, by `kind`."""
 
+    items: list[ImageChange]
+    next: str | None
     compared_with: int
     counts: dict[str, int]

@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import batched
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from textocr.api.accounts import Invited, MemberInfo, Overview, ProjectInfo, RoleName
@@ -17,9 +18,12 @@ from textocr.client.results import Export, Run
 from textocr.client.transfers import Place
 from textocr.client.work import Job, Review
 
+_IDS_IN_A_QUERY = 100
+
 type Action = Literal[
     "assign", "prioritise", "tag", "untag", "remove", "restore", "question", "caption"
 ]
+type LabelsAs = Literal["draft", "submitted", "accepted"]
 type Control = Literal["reopen", "opinion", "exam", "hidden", "not-gold"]
 
 
@@ -51,7 +55,7 @@ class Project(Handle[ProjectInfo]):
     def upload(
         self,
         *paths: Place,
-        labels_as: Literal["draft", "submitted", "accepted"] = "draft",
+        labels_as: LabelsAs = "draft",
         split: Split | Literal[""] = "",
         format: str = "",
         preview: bool = False,
@@ -68,8 +72,26 @@ class Project(Handle[ProjectInfo]):
                 self._connection.call("POST", f"{task}discard/")
             raise
         self._connection.call("POST", f"{task}start/", {"preview": preview})
+        return self._imported(task, timeout)
+
+    def import_from_bucket(
+        self,
+        source: str,
+        *,
+        labels_as: LabelsAs = "draft",
+        split: Split | Literal[""] = "",
+        format: str = "",
+        preview: bool = False,
+        timeout: float | None = None,
+    ) -> ImportResult:
+        """As `upload`, from an `s3://bucket/prefix` that the operator has allowed."""
+        options = {"as": labels_as, "split": split, "format": format, "preview": preview}
+        begun = self._post("bucket-imports/", {"source": source, **options})
+        return self._imported(f"/api/imports/{begun['id']}/", timeout)
+
+    def _imported(self, task: str, timeout: float | None) -> ImportResult:
         done = self._connection.wait(task, "The import", timeout)
-        if preview:
+        if done["preview"]:
             self._connection.call("POST", f"{task}discard/")
         return done["result"]
 
@@ -77,8 +99,10 @@ class Project(Handle[ProjectInfo]):
         return self._items("imports/")
 
     def images(self, **filters: Unpack[Filters]) -> Iterator[ImageInfo]:
-        # A query cannot hold an empty list, and without it every image would match.
-        return iter(()) if filters.get("ids") == [] else self._items("images/", **filters)
+        if (ids := filters.get("ids")) is None:
+            yield from self._items("images/", **filters)
+        for some in batched(dict.fromkeys(ids or ()), _IDS_IN_A_QUERY):
+            yield from self._items("images/", **{**filters, "ids": some})
 
     def change_images(
         self, action: Action | Control, to: str = "", **filters: Unpack[Filters]

@@ -7,6 +7,7 @@ import httpx
 
 from textocr.api.data import Step
 from textocr.api.people import PersonInfo
+from textocr.api.workers import Workforce
 from textocr.client.connection import Connection
 from textocr.client.errors import ClientError, NotFound
 from textocr.client.project import Project
@@ -69,6 +70,9 @@ class Client:
 
     def account(self) -> PersonInfo:
         return self._connection.get("/api/account/")
+
+    def workers(self) -> Workforce:
+        return self._connection.get("/api/workers/")
 
     def projects(self) -> Iterator[Project]:
         return (Project(self._connection, info) for info in self.items("/api/projects/"))

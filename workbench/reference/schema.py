@@ -24,6 +24,7 @@ _CONVERTERS: dict[str, Schema] = {
     "int": {"type": "integer", "minimum": 0, "exclusiveMaximum": ID_LIMIT},
     "uuid": {"type": "string", "format": "uuid"},
 }
+_TOO_LONG = 414  # the web server answers it
 _REFUSALS = {
     400: "The request cannot be used. The message names the cause.",
     401: "There is no token or session, or it no longer works.",
@@ -31,13 +32,14 @@ _REFUSALS = {
     404: "There is no such thing, or it is in a project that you are not a member of.",
     405: "The path does not take this method.",
     409: "The thing is in another state. The code says which.",
+    _TOO_LONG: "The path and query take over 4,000 bytes. This alone is not in JSON.",
     415: "The body is not of the type that the operation takes.",
-    503: "The database is away or the disk is full. Try again after `Retry-After` seconds.",
+    503: "The database or the files are away, or the disk is full. See `Retry-After`.",
 }
 # By how an operation's full name begins, in the order in which they are shown.
 _SUBJECTS = {
-    "Projects": ("core.endpoints.projects", "workbench.overview", "workbench.activity"),
-    "Imports": ("annotator.endpoints.imports", "annotator.endpoints.buckets"),
+    "Projects": ("core.endpoints.projects", "workbench.overview"),
+    "Imports": ("annotator.endpoints.imports",),
     "Images": ("annotator.endpoints.data",),
     "Guidelines": ("annotator.endpoints.guidelines",),
     "Annotating": ("workbench.work", "annotator.endpoints.jobs"),
@@ -78,7 +80,8 @@ def document() -> Schema:
         for route, pattern in routes()
         for method, operation in operations_of(pattern.callback).items()
     ]
-    kinds = [Refusal]
+    listed.sort(key=lambda entry: _place(entry[2]))
+    kinds: list[Any] = [Refusal]
     for _, _, operation in listed:
         kinds += filter(None, [operation.shape, *operation.inputs.values()])
     found, shared = TypeAdapter.json_schemas(
@@ -95,6 +98,10 @@ def document() -> Schema:
         path = _PARAMETER.sub(r"{\2}", route)
         paths.setdefault(path, {})[method.lower()] = _operation(route, operation, schemas)
     refusal = {"content": {JSON: {"schema": schemas[Refusal]}}}
+    refusals = {
+        str(status): {"description": why} | (refusal if status != _TOO_LONG else {})
+        for status, why in _REFUSALS.items()
+    }
     return {
         "openapi": "3.1.0",
         "info": {"title": "TextOCR Workbench", "version": version("textocr-workbench")},
@@ -103,10 +110,21 @@ def document() -> Schema:
         "paths": paths,
         "components": {
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
-            "responses": {str(n): {"description": why, **refusal} for n, why in _REFUSALS.items()},
+            "responses": refusals,
             "schemas": named,
         },
     }
+
+
+def _place(operation: Operation) -> tuple[int, int, str]:
+    """By module, as `_SUBJECTS` lists them, and then as they are written there; and its subject."""
+    function = inspect.unwrap(operation.function)
+    starts = [(start, subject) for subject, listed in _SUBJECTS.items() for start in listed]
+    return next(
+        (number, function.__code__.co_firstlineno, subject)
+        for number, (start, subject) in enumerate(starts)
+        if f"{function.__module__}.{function.__name__}".startswith(start)
+    )
 
 
 def name_of(reference: Schema) -> str:
@@ -115,13 +133,12 @@ def name_of(reference: Schema) -> str:
 
 def _operation(route: str, operation: Operation, schemas: dict[Any, Schema]) -> Schema:
     function = operation.function
-    full_name = f"{function.__module__}.{function.__name__}"
     summary, _, description = (inspect.getdoc(function) or "").partition("\n\n")
     described: Schema = {
         "operationId": function.__name__,
         "summary": " ".join(summary.split()),
         "description": description,
-        "tags": [next(s for s, names in _SUBJECTS.items() if full_name.startswith(names))],
+        "tags": [_place(operation)[2]],
         "x-role": operation.role and operation.role.value,
         "parameters": [
             {"name": name, "in": "path", "required": True}

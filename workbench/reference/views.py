@@ -94,7 +94,7 @@ def _fields(shape: Schema) -> list[Schema]:
 
 def _field(name: str, schema: Schema, required: bool) -> Schema:
     notes = [text.format(f"{schema[key]:,g}") for key, text in _BOUNDS.items() if schema.get(key)]
-    if "default" in schema:
+    if schema.get("default") not in (None, "", [], {}):
         notes.append(f"by default `{orjson.dumps(schema['default']).decode()}`")
     limits = f"{', '.join(notes)}." if notes else ""
     about = f"{schema.get('description', '')} {limits[:1].upper()}{limits[1:]}"
