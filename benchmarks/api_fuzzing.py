@@ -10,6 +10,9 @@ import subprocess
 import sys
 import tempfile
 import uuid
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,34 +28,32 @@ CHECKS = (
 )
 # These would have the server look up, or call, whatever address was generated.
 LEFT_OUT = ("webhook_add", "import_from_bucket")
-# The last is given no ids, so that those are generated too.
-_PARTS = {"annotator": "annotator", "auditor": "auditor", "operator": "admin", "guesser": "admin"}
+# This may remove every image, after which the others would meet nothing but refusals.
+_LAST = "images_change"
 
 
 def run() -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         installation = Installation(Path(scratch, "home"), {"TEXTOCR_EMAIL_URL": ""})
         assert installation.run("demo").returncode == 0
         tokens = {
-            name: installation.json("user", name, "--token", "fuzz", *admin)["token"]
-            for name, role in _PARTS.items()
-            for admin in [["--admin"] * (role == "admin")]
+            name: installation.json("user", name, "--token", "fuzz", *rank)["token"]
+            for name, *rank in (["annotator"], ["auditor"], ["operator", "--admin"])
         }
         # With no worker, so that the runs that get queued are never trained.
-        with installation.up(command="web") as server:
-            clients = {name: Client(server.url, token) for name, token in tokens.items()}
-            (project,) = clients["operator"].projects()
-            project.policy(exam_images=0)
-            for name in ("annotator", "auditor"):
-                clients["operator"].call(
-                    "POST", f"/api/projects/{project.id}/members/", {"username": name, "role": name}
-                )
-            figures = {}
-            for name, client in clients.items():
-                ids = {} if name == "guesser" else _ids(clients["operator"], project, client)
-                figures[name] = _fuzz(server.url, tokens[name], ids, Path(scratch))
-            for client in clients.values():
-                client.close()
+        url = stack.enter_context(installation.up(command="web")).url
+        clients = {name: stack.enter_context(Client(url, token)) for name, token in tokens.items()}
+        (project,) = clients["operator"].projects()
+        project.policy(exam_images=0)
+        project.set_member("annotator", "annotator")
+        project.set_member("auditor", "auditor")
+        figures, fuzz = {}, partial(_fuzz, url, Path(scratch))
+        others = "--exclude-operation-id-regex", "|".join([*LEFT_OUT, _LAST, "token_revoke"])
+        for name, client in clients.items():
+            ids = _ids(clients["operator"], project, client)
+            figures[name] = fuzz(tokens[name], ids, others)
+        figures["any_ids"] = fuzz(tokens["operator"], {}, others)
+        figures[_LAST] = fuzz(tokens["operator"], ids, ("--include-operation-id", _LAST))
     return figures
 
 
@@ -83,7 +84,9 @@ def _ids(operator: Client, project: Project, client: Client) -> dict[str, Any]:
     }
 
 
-def _fuzz(url: str, token: str, ids: dict[str, Any], scratch: Path) -> dict[str, Any]:
+def _fuzz(
+    url: str, scratch: Path, token: str, ids: dict[str, Any], which: Sequence[str]
+) -> dict[str, Any]:
     # Whatever else is generated, nobody whose token is in use may be deactivated.
     pinned = {"user_id": 2**31, **ids}
     lines = [f'"path.{name}" = {json.dumps(value)}' for name, value in pinned.items()]
@@ -91,7 +94,7 @@ def _fuzz(url: str, token: str, ids: dict[str, Any], scratch: Path) -> dict[str,
     command = [
         *(str(Path(sys.executable).with_name("schemathesis")), "run", f"{url}/api/schema/"),
         *("--header", f"Authorization: Bearer {token}", "--checks", ",".join(CHECKS)),
-        *("--exclude-operation-id-regex", "|".join([*LEFT_OUT, "token_revoke"])),
+        *which,
         *("--phases", "coverage,fuzzing", "--max-examples", str(EXAMPLES), "--seed", "1"),
         *("--request-timeout", "30", "--max-redirects", "0", "--generation-database", "none"),
         *("--suppress-health-check", "all", "--warnings", "off", "--no-color"),

@@ -95,7 +95,7 @@ def test_two_people_take_an_image_through_audit(served, tmp_path):
         folders = [write(tmp_path / name, {"a.jpg": photo(n)}) for n, name in enumerate("xy")]
         assert project.upload(*folders, preview=True)["images"] == 2
         assert list(project.images()) == []
-        with pytest.raises(client.Refused, match="TEXTOCR_IMPORT_BUCKETS"):
+        with pytest.raises(client.Refused, match="TEXTOCR_IMPORT_FROM"):
             project.import_from_bucket("s3://unlisted/photos")
         project.upload(*folders)
         first, second = project.images(limit=1)
