@@ -93,7 +93,7 @@ def _read(request: Request, source: str, model: type[BaseModel]) -> BaseModel:
 
 
 def _is_list(annotation: Any) -> bool:
-    return list in map(get_origin, (annotation, *get_args(annotation)))
+    return any(get_origin(option) is list for option in (annotation, *get_args(annotation)))
 
 
 def endpoint(

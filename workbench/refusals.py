@@ -4,7 +4,7 @@ from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooMany
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 
-_TOO_MUCH = {
+_TOO_MUCH: dict[type, str] = {
     RequestDataTooBig: "The body is too large.",
     TooManyFieldsSent: "The request has too many fields.",
     TooManyFilesSent: "The request has too many files. Send them in several.",
