@@ -46,7 +46,7 @@ def relay(served):
             end = next((end for end in cuts if self.path.endswith(end) and cuts[end]), None)
             if (kept := cuts[end].pop() if end else None) != 0:
                 self.send_response(got.status_code)
-                for header in got.headers.items():
+                for header in (dict(got.headers) | {"connection": "close"}).items():
                     self.send_header(*header)
                 self.end_headers()
                 self.wfile.write(got.content[:kept])
