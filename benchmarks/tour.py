@@ -158,7 +158,7 @@ def manage(admin: Visitor, photo: bytes) -> None:
     admin("run_cancel")
     ids["run_id"] = ids["pixelm4c"]
     admin.page("/runs/{run_id}/", "?pixelm4c")
-    key = admin("run_report")["examples"][0]["key"]
+    key = admin("image_list", params={"state": "accepted"})["items"][0]["key"]
     ids["ask_id"] = admin("ask_create", {"image": key, "question": "what does it say?"})["id"]
     admin.wait("ask_detail")
     admin("run_photo", params={"image": key})
