@@ -391,6 +391,14 @@ class Migration(migrations.Migration):
             index=django.contrib.postgres.indexes.GinIndex(fields=['text'], name='spelling_trigrams', opclasses=['gin_trgm_ops']),
         ),
         migrations.AddIndex(
+            model_name='transition',
+            index=models.Index(condition=models.Q(('by__isnull', False)), fields=['project', '-id'], name='transition_newest'),
+        ),
+        migrations.AddIndex(
+            model_name='transition',
+            index=models.Index(condition=models.Q(('by__isnull', False)), fields=['project', 'by', '-id'], name='transition_of_person'),
+        ),
+        migrations.AddIndex(
             model_name='wordrow',
             index=models.Index(models.F('project'), django.db.models.functions.text.Lower('text'), models.F('id'), condition=models.Q(('closed', None), models.Q(('text', ''), _negated=True)), name='word_text'),
         ),
