@@ -1,5 +1,6 @@
 """Freeze a project's accepted work as a numbered version, and read a version back."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import batched
@@ -12,13 +13,14 @@ from annotator import models, words
 from annotator.guidelines import guidelines_version
 from annotator.models import Export, ExportItem, Image, Job, JobTally
 from annotator.signals import export_ready
-from core import access, background
+from core import access, activity, background
 from core.errors import Conflict
 from core.models import Project, Role, User
 from core.projects import project_lock
 from textocr import splits
 from textocr.errors import InputError
 from textocr.formats.record import Question, Record
+from textocr.progress import Progress
 
 _AT_ONCE = 200
 
@@ -50,8 +52,24 @@ def export_create(*, project: Project, by: User | None, train: str = "") -> Expo
     return Export.objects.create(project=project, created_by=by, number=last + 1, train=train)
 
 
-def export_perform(export_id: int, echo: background.Progress | None = None) -> None:
+def export_perform(export_id: int, echo: Progress | None = None) -> None:
     background.perform(Export, export_id, _work, echo)
+
+
+def export_now(project: Project, progress: Progress) -> Export:
+    """Freeze a version in this process, which is quicker than starting a worker."""
+    export = export_create(project=project, by=None)
+    activity.record(None, f"Froze version {export.number}", project_id=project.pk)
+    # A running worker may get there first.
+    while export.pending:
+        export_perform(export.pk, progress)
+        export.refresh_from_db()
+        if export.pending:
+            time.sleep(0.2)
+            background.revive()
+    if export.state != Export.State.SUCCEEDED:
+        raise InputError(f"Version {export.number} {export.state}: {export.error}")
+    return export
 
 
 def export_check_ready(export: Export) -> None:

@@ -23,10 +23,15 @@ _TOTAL_TEXT = SAMPLES / "total-text"
 _RUN = Path(__file__).parents[1] / "run"
 
 
+def _await_output(process: subprocess.Popen[str]) -> None:
+    assert process.stdout
+    select.select([process.stdout], [], [])
+
+
 def _timed(textocr: Installation, *arguments: object) -> dict[str, float]:
     started = time.perf_counter()
     with textocr.start(*arguments, stderr=subprocess.STDOUT) as process:
-        select.select([process.stdout], [], [])
+        _await_output(process)
         silent = time.perf_counter() - started
         said = process.communicate()[0]
     assert process.returncode == 0, said[-500:]
@@ -79,7 +84,7 @@ def _on_a_project(scratch: Path, given: list[Path], *, has_photos: bool) -> dict
     figures["restore"] = _timed(Installation(scratch / "restored"), "restore", scratch / "backup")
     with Installation(textocr.home, command=_RUN).start("up", "--port", 0) as process:
         started = time.perf_counter()
-        select.select([process.stdout], [], [])
+        _await_output(process)
         figures["./run, until it serves"] = {"seconds": round(time.perf_counter() - started, 2)}
         process.send_signal(signal.SIGINT)
     shutil.rmtree(scratch)

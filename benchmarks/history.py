@@ -3,6 +3,8 @@
 Its photos are rows that all name one stored file. Its suspects' scores are random.
 """
 
+from typing import Any
+
 from django.db import connection, transaction
 
 from annotator.models import Photo
@@ -76,7 +78,7 @@ def history_invent(project: Project, photo: Photo) -> None:
 
     with connection.cursor() as cursor:
         with transaction.atomic():
-            values = {
+            values: dict[str, Any] = {
                 "project": project.pk,
                 "photo": photo.pk,
                 "annotators": members(Role.ANNOTATOR, _ANNOTATORS),

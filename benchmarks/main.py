@@ -20,6 +20,7 @@ NAMES = (
     "kills",
     "faults",
     "fuzzing",
+    "api_fuzzing",
     "installs",
     "actions",
     "prelabel",
@@ -33,7 +34,7 @@ NAMES = (
     "held_out",
     "held_out_base",
 )
-_STAND_ALONE = {"coverage", "faults", "fuzzing", "installs"}  # of the samples
+_STAND_ALONE = {"coverage", "faults", "fuzzing", "api_fuzzing", "installs"}  # of the samples
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])

@@ -18,7 +18,7 @@ from benchmarks.installation import wait_until
 PROGRAMS = Path(__file__).parents[1] / ".runtime" / "test-programs" / "bin"
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
 
@@ -36,7 +36,7 @@ def _running(program: str, *arguments: object, **environment: str) -> Iterator[N
 @contextmanager
 def valkey(folder: Path) -> Iterator[str]:
     """Gives its URL."""
-    port, password = _free_port(), secrets.token_hex(8)
+    port, password = free_port(), secrets.token_hex(8)
     url = f"redis://:{password}@127.0.0.1:{port}/0"
     options = "--bind", "127.0.0.1", "--port", port, "--requirepass", password, "--dir", folder
 
@@ -54,7 +54,7 @@ def valkey(folder: Path) -> Iterator[str]:
 @contextmanager
 def minio(folder: Path) -> Iterator[tuple[dict[str, str], Any]]:
     """Gives the variables that reach it, and a client. Only pages at 127.0.0.1 may read from it."""
-    address, key, secret = f"127.0.0.1:{_free_port()}", "workbench", secrets.token_hex(8)
+    address, key, secret = f"127.0.0.1:{free_port()}", "workbench", secrets.token_hex(8)
     variables = {
         "AWS_ENDPOINT_URL": (endpoint := f"http://{address}"),
         "AWS_ACCESS_KEY_ID": key,

@@ -3,16 +3,12 @@
 import email.policy
 import re
 import signal
-import socket
 from contextlib import contextmanager
 from queue import SimpleQueue
 
 from aiosmtpd.controller import Controller
 
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+from benchmarks.servers import free_port
 
 
 @contextmanager

@@ -1,33 +1,41 @@
 """Show how far long work has got, on standard error."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich import progress as bars
-from rich.console import Console
-
 # Called with a stage, and how much of its total is done. The total is 0 where it is not known.
 type Progress = Callable[[str, int, int], None]
 
-_QUIET_SECONDS, _LOG_SECONDS = 2, 10
+_LOOK_SECONDS, _LOG_SECONDS = 1.5, 10
 
 
 @contextmanager
-def progress() -> Iterator[Progress]:
-    """A bar on a terminal. Elsewhere, once the work has proved slow, a line now and then."""
-    console = Console(stderr=True)
-    if not console.is_terminal:
-        yield _logger()
-        return
+def progress(first: str = "") -> Iterator[Progress]:
+    """A bar on a terminal. Elsewhere, once the work has proved slow, a line now and then.
+
+    `first` is the stage until another is given.
+    """
+    with _bar() if sys.stderr.isatty() else _log() as show:
+        if first:
+            show(first, 0, 0)
+        yield show
+
+
+@contextmanager
+def _bar() -> Iterator[Progress]:
+    from rich import progress as bars  # servers import this module for its type alone
+    from rich.console import Console
+
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
-        bars.MofNCompleteColumn(),
+        bars.TaskProgressColumn("{task.completed:,}/{task.total:,}"),
         bars.TimeRemainingColumn(),
     )
-    with bars.Progress(*columns, console=console, transient=True) as bar:
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
 
         def show(stage: str, done: int, total: int) -> None:
             if [task.description for task in bar.tasks] != [stage]:
@@ -39,15 +47,26 @@ def progress() -> Iterator[Progress]:
         yield show
 
 
-def _logger() -> Progress:
-    started = logged_at = time.monotonic()
-    logged = ""
+@contextmanager
+def _log() -> Iterator[Progress]:
+    """From a thread, so that a stage which reports only its start is seen while it lasts."""
+    latest, finished = ("", 0, 0), threading.Event()
 
-    def log(stage: str, done: int, total: int) -> None:
-        nonlocal logged, logged_at
-        now = time.monotonic()
-        if now - started > _QUIET_SECONDS and (stage != logged or now - logged_at > _LOG_SECONDS):
-            print(f"{stage} {done}/{total}" if total else stage, file=sys.stderr)
-            logged, logged_at = stage, now
+    def note(stage: str, done: int, total: int) -> None:
+        nonlocal latest
+        latest = stage, done, total
 
-    return log
+    def write() -> None:
+        logged, logged_at = "", 0.0
+        while not finished.wait(_LOOK_SECONDS):
+            stage, done, total = latest
+            if stage and (stage != logged or time.monotonic() - logged_at > _LOG_SECONDS):
+                print(f"{stage} {done}/{total}" if total else stage, file=sys.stderr)
+                logged, logged_at = stage, time.monotonic()
+
+    (writer := threading.Thread(target=write, daemon=True)).start()
+    try:
+        yield note
+    finally:
+        finished.set()
+        writer.join()

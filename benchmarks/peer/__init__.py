@@ -5,7 +5,7 @@
 
 import sys
 import tempfile
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,10 @@ from benchmarks.chromium import launch
 from benchmarks.peer.label_studio import LabelStudio
 from benchmarks.peer.labels import Labels
 from benchmarks.peer.measures import MEASURES, measure
-from benchmarks.peer.product import Figures, database
+from benchmarks.peer.product import Figures, Product, database
 from benchmarks.peer.workbench import Workbench
 
-PRODUCTS = {"workbench": Workbench, "label_studio": LabelStudio}
+PRODUCTS: dict[str, Callable[..., Product]] = {"workbench": Workbench, "label_studio": LabelStudio}
 # The figure that each ratio compares. Only of `cycles` is more better.
 _COMPARED = {
     "import": ("import", "seconds"),

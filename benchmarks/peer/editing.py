@@ -52,8 +52,8 @@ def _target(words: list[Word]) -> tuple[Word, tuple[float, float]]:
     touching, _ = shapely.STRtree(shapes).query(shapes, "intersects")
     neighbours = touching.tolist()
     inner = (n for n, word in enumerate(words) if all(100 < v < 900 for v in word.points))
-    best = min(inner, key=lambda n: (neighbours.count(n), -shapes[n].area))
-    inside = shapes[best].representative_point()
+    best = min(inner, key=lambda n: (neighbours.count(n), -shapely.area(shapes[n])))
+    inside = shapely.point_on_surface(shapes[best])
     return words[best], (inside.x, inside.y)
 
 

@@ -30,7 +30,8 @@ def sweep_request(project_id: int, *, accepted_too: bool = False, at_once: bool 
 
 def sweep_run(run: Run) -> None:
     """Have a trained spotter look over its export. A smoke run or a base knows too little."""
-    if run.model == Run.Model.SPOTTER and run.preset != "smoke" and not run.is_base:
+    trained = run.state == Run.State.SUCCEEDED and run.preset != "smoke" and not run.is_base
+    if trained and run.model == Run.Model.SPOTTER:
         background.send(Sweep.objects.create(project_id=run.project_id, run=run))
 
 

@@ -14,7 +14,6 @@ from ml import device
 from ml.data import Outcome, Watcher
 from ml.runs import families, files, torchrun
 from ml.runs.models import Run
-from ml.runs.signals import run_succeeded
 from ml.runs.watching import RowWatcher
 from textocr.errors import InputError
 
@@ -23,10 +22,7 @@ def run_perform(run_id: int) -> None:
     row = Run.objects.filter(pk=run_id)
     if row.filter(Q(spotter__state__in=Run.PENDING) | Q(parent__state__in=Run.PENDING)).exists():
         return  # it is sent again when that run has finished
-    waiting = row.filter(state=Run.State.QUEUED).exists()
     background.perform(Run, run_id, _work)
-    if waiting and (done := row.filter(state=Run.State.SUCCEEDED).first()):
-        run_succeeded.send_robust(Run, run=done)
     for run in Run.objects.filter(state__in=Run.FINISHED).exclude(checkpoint_file=""):
         default_storage.delete(run.checkpoint_file)
         Run.objects.filter(pk=run.pk).update(checkpoint_file="")

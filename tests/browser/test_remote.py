@@ -11,10 +11,11 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.installation import Installation, wait_until
+from benchmarks.servers import free_port
 from tests.browser.people import PASSWORD, Canvas, choose_password, look, press
 from tests.provider import CLIENT, SECRET, provider_serving
 from tests.scenes import photo, write
-from tests.serving import free_port, mail_server, mailed_link, serving
+from tests.serving import mail_server, mailed_link, serving
 
 
 @pytest.fixture

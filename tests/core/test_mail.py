@@ -6,10 +6,11 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from django.test import Client
 
+from benchmarks.servers import free_port
 from core.identity import throttle
 from core.models import User
 from tests.core.accounts import PASSWORD, add, choose_password
-from tests.serving import free_port, mail_server, mailed_link
+from tests.serving import mail_server, mailed_link
 
 ADDRESS = "ann@example.org"
 

@@ -6,11 +6,11 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 from django.test import Client
 
+from benchmarks.servers import free_port
 from core.models import Activity, User
 from core.models.sign_ins import Identity
 from tests.core.accounts import add
 from tests.provider import CLIENT, SECRET, new_key, provider_serving
-from tests.serving import free_port
 
 FORM = "application/x-www-form-urlencoded"
 

@@ -8,11 +8,11 @@ import pytest
 
 from annotator.models import Job, Photo
 from audit import suspects
+from core.signals import task_finished
 from ml.assist import checking, detections, helping
 from ml.assist.models import Assistance, Detection, Sweep
 from ml.assist.sweeping import sweep_perform
 from ml.prelabel.found import Found
-from ml.runs.signals import run_succeeded
 from tests.helpers import bring, claim, edit, edits_of, freeze, save, submit_one
 from tests.scenes import box, icdar, labelled, photo, scene, write
 from textocr import differences, geometry
@@ -143,7 +143,7 @@ def test_a_trained_spotter_doubts_its_export_but_never_its_test_words(cast, proj
     for item in export.items.all():
         found = [Found(Word(box(300, 250, 380, 280), "Lost"), 0.99)]
         detections.detections_store(item.photo_id, run.pk, found)
-    run_succeeded.send(type(run), run=run)
+    task_finished.send(type(run), task_id=run.pk)
     sweep()
     doubted = suspects.suspects_open(project.pk).filter(source="spotter")
     assert sorted(doubted.values_list("job__image__split", flat=True)) == ["train", "val"]

@@ -8,11 +8,11 @@ from PIL import Image
 
 from annotator.models import Job
 from core.models import Member, Project
+from core.signals import task_finished
 from ml.runs import files
 from ml.runs.models import Run
 from ml.runs.reading import run_reader
 from ml.runs.services import run_cancel, runs_queue
-from ml.runs.signals import run_succeeded
 from ml.runs.training import run_perform
 from tests.helpers import bring, freeze
 from tests.scenes import encode, labelled, photo, scene, write
@@ -185,10 +185,10 @@ def test_a_spotter_delivered_twice_has_one_result_and_then_reads(export, cast):
     (run,), heard = queue(export, "spotter"), []
     with pytest.raises(InputError, match="it is queued"):
         run_reader(run.pk)
-    run_succeeded.connect(hear := lambda run, **_: heard.append(run.weights_file))
+    task_finished.connect(hear := lambda **_: heard.append(Run.objects.get(pk=run.pk).weights_file))
     run_perform(run.pk)
     run_perform(run.pk)
-    run_succeeded.disconnect(hear)
+    task_finished.disconnect(hear)
     run.refresh_from_db()
     assert heard == [run.weights_file], run.error
     assert set(run.metrics["end_to_end_full"]) == {"precision", "recall", "f"}

@@ -13,7 +13,8 @@ from urllib.request import urlopen
 import pytest
 from typer.testing import CliRunner
 
-from tests.serving import free_port, serving
+from benchmarks.servers import free_port
+from tests.serving import serving
 from textocr.errors import InputError
 from workbench.cli import app
 from workbench.embedded import caddy

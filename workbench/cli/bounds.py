@@ -13,12 +13,13 @@ from workbench.cli import output
 def print_bounds(
     name: str, vocab: Path | None, ocr: list[Path], split: str, *, as_json: bool
 ) -> None:
-    result = project_bounds(
-        project_named(name),
-        split=split,
-        vocabulary=scored.vocabulary(vocab) if vocab else None,
-        sources={str(path): scored.tokens(path) for path in ocr},
-    )
+    with output.progress("Matching answers to words"):
+        result = project_bounds(
+            project_named(name),
+            split=split,
+            vocabulary=scored.vocabulary(vocab) if vocab else None,
+            sources={str(path): scored.tokens(path) for path in ocr},
+        )
     columns = {"Annotations": result, **result["sources"]}
     for source, table in columns.items():
         if lacking := table["without_tokens"]:

@@ -1,6 +1,5 @@
 """`import` and `export`."""
 
-import time
 from dataclasses import asdict
 from pathlib import Path
 
@@ -8,10 +7,8 @@ from annotator import exports, tallies
 from annotator.importing import buckets
 from annotator.importing.service import import_files
 from annotator.importing.storing import Options
-from annotator.models import Export
 from annotator.packaging import Packing, folder_write
-from core import activity, background
-from core.models import Project
+from core import activity
 from core.places import Place
 from core.projects import project_ensure, project_named
 from textocr import statistics
@@ -60,27 +57,14 @@ def export_folder(
     folder.mkdir(parents=True, exist_ok=True)  # before a version is frozen in vain
     with output.progress() as progress:
         export = (
-            _freeze(project, progress) if number is None else exports.export_frozen(project, number)
+            exports.export_frozen(project, number)
+            if number is not None
+            else exports.export_now(project, progress)
         )
         findings = folder_write(export, packing, folder, progress)
     result = {"export": export.number, **export.totals, **asdict(findings)}
     did = f"Wrote version {export.number} of {project.name} to {folder}"
     output.print_result(result, did, as_json=as_json)
-
-
-def _freeze(project: Project, progress: background.Progress) -> Export:
-    export = exports.export_create(project=project, by=None)
-    activity.record(None, f"Froze version {export.number}", project_id=project.pk)
-    # Done here, which is quicker than starting a worker. A running one may get there first.
-    while export.pending:
-        exports.export_perform(export.pk, progress)
-        export.refresh_from_db()
-        if export.pending:
-            time.sleep(0.2)
-            background.revive()
-    if export.state != Export.State.SUCCEEDED:
-        raise InputError(f"Version {export.number} {export.state}: {export.error}")
-    return export
 
 
 def print_statistics(name: str, *, as_json: bool) -> None:

@@ -24,7 +24,8 @@ _NAMES = {
 
 
 def print_scores(kind: str, truth: Path, predictions: Path, *, as_json: bool) -> None:
-    result = _SCORERS[kind](truth, predictions)
+    with output.progress("Scoring"):
+        result = _SCORERS[kind](truth, predictions)
     if missing := result["missing"]:
         what = "questions" if kind in ("vqa", "anls") else "images"
         print(f"{predictions}: nothing for {missing:,} of the {what}.", file=sys.stderr)

@@ -9,7 +9,7 @@ from ml.synthetic.lettering import Lettering
 from textocr.formats.record import Question, Record
 from textocr.word import Legibility, Word, make_word
 
-type Colour = tuple[int, int, int]
+type Colour = tuple[float, ...]
 
 _SIZE = 1024, 768
 _NAMES = ("Corner", "Harbour", "Market", "Station", "Garden", "Bridge", "Village", "Riverside")

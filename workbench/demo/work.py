@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 
 from django.conf import settings
 
-from annotator import jobs, words
+from annotator import exports, jobs, words
 from annotator.importing.service import import_files
 from annotator.importing.storing import Options
 from annotator.models import Job
@@ -23,7 +23,6 @@ from textocr.differences import Fault
 from textocr.formats import sources, writing
 from textocr.formats.record import Findings, Record
 from textocr.word import Word
-from workbench.cli.data import _freeze
 from workbench.demo.shopfronts import shopfront
 
 _LABELLED = ("train",) * 16 + ("val",) * 4 + ("test",) * 4
@@ -61,14 +60,14 @@ def demo_create(progress: Progress) -> Project:
     activity.record(None, "Made the demo project", project_id=project.pk)
 
     _import(project, shops[: len(_LABELLED)], _LABELLED, progress)
-    _freeze(project, progress)
+    exports.export_now(project, progress)
     _import(project, shops[len(_LABELLED) :], (), progress)
     progress("Annotating and auditing", 0, 0)
     *annotators, auditor = people
     _Cast(project, {record.name: record.words or [] for record, _ in shops}).play(
         annotators, auditor
     )
-    _freeze(project, progress)
+    exports.export_now(project, progress)
     return project
 
 
@@ -170,8 +169,7 @@ def _spoilt(truth: list[Word], fault: Fault | None) -> list[Word]:
     name, *others = truth
     match fault:
         case Fault.TEXT:
-            a, b, c, *rest = name.text
-            swapped = "".join([a, c, b, *rest])
+            swapped = name.text[0] + name.text[2:0:-1] + name.text[3:]
             return [replace(name, text=swapped), *others]
         case Fault.MISSING:
             return others

@@ -58,7 +58,8 @@ def convert(
     from textocr.formats.conversion import convert
     from workbench.cli import output
 
-    result = convert(paths, to, out, label_format)
+    with output.progress("Converting"):
+        result = convert(paths, to, out, label_format)
     output.print_result(result, f"Wrote to {out}", as_json=as_json)
 
 
