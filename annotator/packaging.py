@@ -20,11 +20,11 @@ from pydantic import AfterValidator, BaseModel
 from annotator.datasheet import datasheet
 from annotator.exports import export_check_ready, export_records
 from annotator.models import Export
-from core.background import Progress
 from textocr.formats import writing
 from textocr.formats.output import photo_path
 from textocr.formats.record import Findings, Record
 from textocr.formats.sources import CHECKSUMS, DATASHEET
+from textocr.progress import Progress
 
 
 class Packing(BaseModel):

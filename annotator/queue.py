@@ -113,7 +113,7 @@ def _free(project_id: int, user_id: int, after: int) -> Job:
     left = _shared(project_id, after).filter(_open_to(user_id), state__in=Job.EDITABLE)
     if left.filter(image__photo__isnull=False).exists():
         raise Conflict("held_by_others", "Other people hold all the remaining images. Try later.")
-    if left.exists():
+    if left.filter(image__photo=None).exists():
         raise Conflict("photos_missing", "The remaining images are waiting for their photos.")
     raise Conflict("all_done", "No image is left to annotate.")
 

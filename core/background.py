@@ -26,6 +26,7 @@ from core.outages import Outage, disk_is_full, outage_behind
 from core.signals import task_finished
 from core.workers import task_kinds
 from textocr.errors import InputError
+from textocr.progress import Progress
 
 LEASE = timedelta(seconds=20)
 _RESEND_AFTER = timedelta(seconds=60)
@@ -37,8 +38,6 @@ WAITING_FOR_ROOM = "Waiting for room on the disk"
 log = logging.getLogger(__name__)
 # Set when this process is asked to stop. Its task goes back to the queue at its next `progress`.
 stopping = threading.Event()
-
-type Progress = Callable[[str, int, int], None]
 
 
 class _Stopped(Exception):

@@ -11,11 +11,11 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from annotator.models import Photo
-from core.background import Progress
 from textocr import photos
 from textocr.errors import InputError
 from textocr.formats.record import Findings
 from textocr.formats.sources import Source
+from textocr.progress import Progress
 
 # Each thread may hold a whole decoded photo.
 _THREADS = min(os.cpu_count() or 1, 4)

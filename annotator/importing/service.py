@@ -16,12 +16,12 @@ from annotator.importing.matching import Arrival
 from annotator.importing.photos import photos_store
 from annotator.importing.storing import Options, store
 from annotator.signals import images_changed
-from core.background import Progress
 from core.models import Project
 from core.projects import project_lock
 from textocr.formats import embedded, names, sources
 from textocr.formats.reading import read_labels
 from textocr.formats.record import Findings
+from textocr.progress import Progress
 
 _AT_ONCE = 500
 

@@ -11,12 +11,12 @@ from annotator import models, words
 from annotator.models import ExportItem, Job
 from annotator.pictures import picture_of
 from audit import suspects
-from core.background import Progress
 from ml.assist.detections import detections_of, engine
 from ml.prelabel.suspicion import disagreements, suspicions
 from textocr.differences import Fault, Suspicion
 from textocr.formats.record import Question
 from textocr.metrics.near_answers import near_answers
+from textocr.progress import Progress
 from textocr.word import Word
 
 _ANSWERED = 0.6

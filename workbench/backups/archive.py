@@ -21,8 +21,8 @@ from typing import IO, Annotated
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
-from core.background import Progress
 from textocr.errors import InputError
+from textocr.progress import Progress
 from workbench.home import PARTIAL
 
 FORMAT = 1

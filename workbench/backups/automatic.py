@@ -6,8 +6,8 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from core.background import Progress
 from core.outages import disk_is_full
+from textocr.progress import Progress
 from workbench import home
 from workbench.backups.making import backup_make
 from workbench.backups.restoring import database_is_used

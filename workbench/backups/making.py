@@ -14,8 +14,8 @@ from django.db import connection, transaction
 from django.db.models import Model
 from django.utils import timezone
 
-from core.background import Progress
 from textocr.errors import InputError
+from textocr.progress import Progress
 from workbench import schema
 from workbench.backups import archive, stored
 

@@ -14,10 +14,10 @@ from django.db.models import Model
 
 from annotator.models import Download, Photo
 from core import activity, background
-from core.background import Progress
 from core.models import Project, User
 from ml.runs.models import Run
 from textocr.errors import InputError
+from textocr.progress import Progress
 from workbench import home, schema
 from workbench.backups import archive, stored
 from workbench.backups.making import SESSION, quoted

@@ -16,12 +16,12 @@ from annotator.models import Job
 from audit import consensus, dealing, gold, issues, reviews
 from audit.models import Policy, Review
 from core import accounts, activity
-from core.background import Progress
 from core.models import Member, Project, Role, User
 from core.projects import project_ensure
 from textocr.differences import Fault
 from textocr.formats import sources, writing
 from textocr.formats.record import Findings, Record
+from textocr.progress import Progress
 from textocr.word import Word
 from workbench.demo.shopfronts import shopfront
 
