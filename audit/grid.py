@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q
 from django.urls import reverse
 from pydantic import BaseModel, Field
 
@@ -77,9 +77,3 @@ def words_page(project_id: int, wanted: WordFilter, most: int) -> Page:
     doubtful = suspects.suspects_open(project_id).filter(row__in=rows).select_related("row")
     doubts = {suspect.row_id: suspect for suspect in doubtful}
     return [Entry(row.job, row, doubts.get(row.pk)) for row in rows[:most]], following
-
-
-def jobs_unchecked(project_id: int) -> QuerySet[Job]:
-    """Finished work whose words could be scored, and have not been."""
-    finished = Job.objects.filter(project=project_id, kind=Job.Kind.MAIN, state__in=Job.FINISHED)
-    return finished.filter(image__photo__isnull=False).exclude(checked=F("revision"))

@@ -78,6 +78,17 @@ def suspects_record(job_id: int, revision: int, source: Source, found: Sequence[
     suspects_tidy(job, since=revision)
 
 
+def jobs_unchecked(project_id: int, *states: str, photo_needed: bool = False) -> QuerySet[Job]:
+    finished = Job.objects.filter(project=project_id, kind=Job.Kind.MAIN, state__in=states)
+    if photo_needed:
+        finished = finished.filter(image__photo__isnull=False)
+    return (
+        finished.exclude(checked=F("revision"))
+        .select_related("image__photo")
+        .order_by("submitted_at")
+    )
+
+
 @transaction.atomic
 def job_checked(job_id: int, revision: int, found: Sequence[Suspicion]) -> None:
     """The pre-labeller has looked at every word. That may let the job through unaudited."""

@@ -12,7 +12,8 @@ from PIL import Image
 from benchmarks.prelabel_photos import data_sets, detections, picture_of
 from ml.data import Scene
 from ml.prelabel.ctc import plain
-from ml.prelabel.engine import Engine, Found, final
+from ml.prelabel.engine import Engine
+from ml.prelabel.found import Found, final
 from ml.prelabel.ribbon import Ribbon, flat
 from textocr import differences, geometry
 from textocr.metrics import spotting

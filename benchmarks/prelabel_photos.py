@@ -9,7 +9,8 @@ from PIL import Image
 
 from benchmarks.samples import SAMPLES, total_text
 from ml.data import Scene
-from ml.prelabel.engine import Engine, Found
+from ml.prelabel.engine import Engine
+from ml.prelabel.found import Found
 from textocr import photos
 from textocr.formats import reading, sources
 from textocr.formats.record import Findings

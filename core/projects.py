@@ -42,6 +42,10 @@ def project_create(*, name: str, by: User) -> Project:
     return project
 
 
+def member_names(project: Project) -> list[str]:
+    return list(project.members.order_by("user__username").values_list("user__username", flat=True))
+
+
 def project_lock(project_id: int) -> None:
     """Until this transaction ends, keep out other imports, freezes and changes of members."""
     Project.objects.select_for_update(no_key=True).get(pk=project_id)

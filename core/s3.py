@@ -10,16 +10,19 @@ from typing import IO, Any
 
 import boto3
 from boto3.exceptions import Boto3Error
+from botocore import exceptions
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError, IncompleteReadError
 from django.conf import settings
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
+from core.outages import Outage, OutageError
 from core.places import Place
 
 LINK_SECONDS = 3600
 _IN_MEMORY = 16_000_000
+_BUSY = (429, 500, 502, 503, 504)
 
 
 def _config(endpoint: str) -> Config:
@@ -44,13 +47,18 @@ def _client(endpoint: str) -> Any:
 
 @contextmanager
 def _as_on_disk(place: Place) -> Iterator[None]:
-    """Fail with an OSError, which is what every reader and writer of files expects."""
+    """Fail with an OSError, as readers and writers of files expect, unless the store is away."""
     try:
         yield
+    except (exceptions.ConnectionError, HTTPClientError, IncompleteReadError) as error:
+        raise OutageError(Outage.STORAGE_DOWN, f"{place}: {error}") from error
     except ClientError as error:
         said = error.response["Error"]
+        reason = said.get("Message") or said.get("Code")
+        if error.response["ResponseMetadata"]["HTTPStatusCode"] in _BUSY:
+            raise OutageError(Outage.STORAGE_DOWN, f"{place}: {reason}") from error
         number = errno.ENOENT if said.get("Code") == "NoSuchKey" else errno.EIO
-        raise OSError(number, said.get("Message") or said.get("Code"), str(place)) from error
+        raise OSError(number, reason, str(place)) from error
     except (BotoCoreError, Boto3Error) as error:
         raise OSError(errno.EIO, str(error), str(place)) from error
 

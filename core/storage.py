@@ -1,10 +1,10 @@
-import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+
+from core import durable
 
 
 class DurableStorage(FileSystemStorage):
@@ -16,14 +16,6 @@ class DurableStorage(FileSystemStorage):
     def _save(self, name: str, content: "File[bytes]") -> str:
         path = Path(self.path(name))
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".partial-") as partial:
-            partial.writelines(content.chunks())
-            partial.flush()
-            os.fsync(partial.fileno())
-            Path(partial.name).replace(path)
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        with durable.writing(path) as file:
+            file.writelines(content.chunks())
         return name

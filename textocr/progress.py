@@ -13,7 +13,7 @@ _LOOK_SECONDS, _LOG_SECONDS = 1.5, 10
 
 
 @contextmanager
-def progress(first: str = "") -> Iterator[Progress]:
+def showing(first: str = "") -> Iterator[Progress]:
     """A bar on a terminal. Elsewhere, once the work has proved slow, a line now and then.
 
     `first` is the stage until another is given.

@@ -4,19 +4,20 @@ import fcntl
 import hashlib
 import os
 import secrets
-import tempfile
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from core import durable
+
 HOME = Path(os.environ.get("TEXTOCR_HOME") or user_data_path("textocr")).expanduser().resolve()
 FILES = HOME / "files"
 SCRATCH = HOME / "scratch"  # not /tmp, which may be memory
+SIGHTS = SCRATCH / "sights"  # a cache of what PixelM4C sees in photos
 BACKUPS = HOME / "backups"
 SECRET_KEY = HOME / "secret-key"
 DATABASE = HOME / "postgres"
 DATABASE_LOG = HOME / "postgres.log"
-PARTIAL = ".partial-"  # begins the name of a file that is still being written
 DEFAULT_PORT = 8000
 ADDRESS = HOME / "address"  # at which `up` last served
 # Not in HOME: a socket's path may be at most 107 bytes, and the broker's may not hold a space.
@@ -44,8 +45,5 @@ def secret_key() -> str:
 
 
 def secret_key_set(key: str) -> None:
-    with tempfile.NamedTemporaryFile("w", dir=HOME, prefix=PARTIAL) as file:
-        file.write(key)
-        file.flush()
-        os.fsync(file.fileno())
-        Path(file.name).replace(SECRET_KEY)
+    with durable.writing(SECRET_KEY) as file:
+        file.write(key.encode())

@@ -13,10 +13,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from core.durable import PARTIAL
 from workbench import home
 
 _IDLE_SECONDS = 6 * 3600
-_CACHE = home.SCRATCH / "sights"
 _MOST_CACHED = 30_000_000_000
 _MOST_LOGGED = 10_000_000
 
@@ -37,7 +37,7 @@ def enter() -> float:
 
 def clear() -> None:
     before = max(enter(), time.time() - _IDLE_SECONDS)
-    partial = f"{home.PARTIAL}*"
+    partial = f"{PARTIAL}*"
     unfinished = *home.HOME.glob(partial), *home.BACKUPS.glob(partial), *home.FILES.rglob(partial)
     for entry in (*_scratch(), *unfinished):
         with suppress(FileNotFoundError):  # its maker has just finished with it
@@ -62,7 +62,7 @@ def _remove(entry: Path) -> None:
 def _cache_trim() -> None:
     """The longest unused go first. It may take a quarter of the room that there is without it."""
     files = []
-    for path in _CACHE.glob("*/*"):
+    for path in home.SIGHTS.glob("*/*"):
         with suppress(FileNotFoundError):
             found = path.stat()
             files.append((max(found.st_atime, found.st_mtime), found.st_size, path))

@@ -9,9 +9,10 @@ from contextlib import ExitStack, contextmanager
 import django
 from django.db import Error, OperationalError, connection, connections
 
-from core.outages import Outage, outage_behind
+from core.outages import Outage, OutageError, outage_behind
 from textocr.errors import InputError
-from workbench import leftovers, schema
+from textocr.progress import showing
+from workbench import leftovers, upgrading
 from workbench.embedded import postgres
 
 
@@ -41,6 +42,8 @@ def workbench_open(*, migrate: bool = True) -> Iterator[None]:
             if migrate:
                 database_update()
             yield
+        except OutageError as error:
+            raise InputError(str(error)) from error
         except Error as error:
             if not (outage := outage_behind(error)):
                 raise
@@ -60,26 +63,25 @@ def database_update() -> None:
     """Create the tables, or back them up and migrate them, or find them as they should be."""
     from workbench.celery import broker_install
 
-    with schema.locked():
-        applied = schema.applied_checked()
+    with upgrading.locked():
+        applied = upgrading.applied_checked()
         if not applied:
-            schema.bring_up_to_date()
-        elif applied != schema.known():
+            upgrading.bring_up_to_date()
+        elif applied != upgrading.known():
             _upgrade()
         broker_install()
 
 
 def _upgrade() -> None:
     from workbench.backups import automatic
-    from workbench.cli import output
 
-    if postgres.IN_USE and schema.others_are_connected():
+    if postgres.IN_USE and upgrading.others_are_connected():
         raise InputError("An older release is running on this data folder. Stop it to upgrade.")
-    with output.progress() as progress:
+    with showing() as progress:
         backup = automatic.before_upgrade(progress)
     print(f"Upgrading the database. It is backed up in {backup}", file=sys.stderr)
     try:
-        schema.bring_up_to_date()
+        upgrading.bring_up_to_date()
     except Exception as error:
         raise InputError(
             f"The upgrade failed, and changed nothing: the previous release still opens this "

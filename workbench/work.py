@@ -12,7 +12,7 @@ from annotator.models import Job
 from annotator.pages.work import render_writing
 from audit import dealing, exams, issues
 from core import access
-from core.api import Answer, Body, endpoint
+from core.api import ID_LIMIT, Answer, Body, endpoint
 from core.models import Role, User
 from core.pages import render_in_project
 from ml.assist import helping
@@ -22,7 +22,7 @@ _NO_HELP: dict[str, Any] = {"kinds": [], "suggestions": []}
 
 
 class Upcoming(BaseModel):
-    after: int = Field(gt=0, lt=2**63)
+    after: int = Field(gt=0, lt=ID_LIMIT)
 
 
 def describe_work(job: Job, user: User) -> Answer[Work]:

@@ -11,9 +11,11 @@ from annotator.changes import export_changes, export_compared, exports_comparabl
 from annotator.exports import export_get
 from annotator.selection import Selection
 from core import access
+from core.api import Id, Number
 from core.models import Project, Role
 from core.pages import query, render_in_project
 from core.paging import rows_after
+from core.projects import member_names
 from textocr import statistics
 from textocr.splits import SPLITS
 
@@ -38,12 +40,12 @@ _PUBLIC = (
 
 
 class _Grid(Selection):
-    after: int = Field(0, ge=0, lt=2**63)
+    after: Id = 0
 
 
 class _Comparison(BaseModel):
     old: int | None = Field(None, alias="from")
-    after: int = Field(0, ge=0, lt=2**31)
+    after: Number = 0
 
 
 def images(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -63,7 +65,7 @@ def images(request: HttpRequest, project_id: int) -> HttpResponse:
         splits=(*SPLITS, "none"),
         golds=("exam", "hidden"),
         states=jobs.State.values,
-        members=project.members.order_by("user__username").values_list("user__username", flat=True),
+        members=member_names(project),
         **listing.filters_of(project),
     )
 

@@ -6,11 +6,14 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from annotator import words
-from audit.grid import Entry, SuspectFilter, WordFilter, jobs_unchecked, suspects_page, words_page
+from annotator.models import Job
+from audit.grid import Entry, SuspectFilter, WordFilter, suspects_page, words_page
+from audit.suspects import jobs_unchecked
 from core import access
 from core.api import Text
 from core.models import Role
 from core.pages import query, render_in_project
+from core.projects import member_names
 from textocr.differences import Fault
 
 _PER_PAGE = 60
@@ -34,9 +37,10 @@ def grid(request: HttpRequest, project_id: int) -> HttpResponse:
         by_suspicion=by_suspicion,
         cards=list(map(_card, entries)),
         more=more and {"score": None, "spelling": None, **more},
-        members=project.members.order_by("user__username").values_list("user__username", flat=True),
+        members=member_names(project),
         reasons=list(Fault),
-        unchecked=by_suspicion and jobs_unchecked(project.pk).count(),
+        unchecked=by_suspicion
+        and jobs_unchecked(project.pk, *Job.FINISHED, photo_needed=True).count(),
     )
 
 

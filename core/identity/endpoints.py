@@ -119,11 +119,13 @@ def person_set(
     """Deactivate an account, or make it a site admin's. For site admins.
 
     One that is made active again has lost its password, address, linked sign-in and tokens.
-    Making a site admin needs a browser's session.
+    That, and making a site admin, need a browser's session.
     """
     person, wanted = people.person_get(user, user_id), body()
     if wanted.site_admin and not person.is_superuser:
         _refuse_token(request, "make a site admin")
+    if wanted.active and not person.is_active:
+        _refuse_token(request, "make an account active again")
     return _describe(people.person_set(user_id=user_id, by=user, **dict(wanted)))
 
 
@@ -135,7 +137,7 @@ def _refuse_token(request: Request, deed: str) -> None:
 
 def _linkable(request: Request, by: User, user_id: int) -> User:
     person = people.person_get(by, user_id)
-    if not User.objects.filter(links.UNCLAIMED, pk=user_id, is_superuser=False).exists():
+    if not links.invitable(by).filter(pk=user_id).exists():
         _refuse_token(request, "get a link to a site admin's account, or to one that is in use")
     return person
 

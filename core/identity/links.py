@@ -50,9 +50,14 @@ def linkable(by: User | None) -> QuerySet[User]:
     )
 
 
+def invitable(by: User) -> QuerySet[User]:
+    """Never a site admin, whose link `by` could get with a token and use once that was revoked."""
+    return linkable(by).filter(UNCLAIMED, is_superuser=False)
+
+
 def invitation(*, user: User, by: User) -> str | None:
     """The path at which the account is first taken up, if it is not yet and `by` may have it."""
-    return path(user, by=by) if linkable(by).filter(UNCLAIMED, pk=user.pk).exists() else None
+    return path(user, by=by) if invitable(by).filter(pk=user.pk).exists() else None
 
 
 def path(user: User, *, by: User | None, email: str = "") -> str:

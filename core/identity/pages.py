@@ -1,5 +1,6 @@
 """One's own account, and the site admins' pages of people."""
 
+from django.conf import settings
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.db.models.functions import Lower
@@ -12,7 +13,8 @@ from core import access, address
 from core.api import Text
 from core.identity import links, mail, oidc, people
 from core.identity.signing_in import offers
-from core.pages import query
+from core.models import Role
+from core.pages import query, render_in_project
 from textocr.errors import InputError
 
 _ON_A_PAGE = 100
@@ -53,3 +55,23 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
         "memberships": person.memberships.select_related("project").order_by("project__name"),
     }
     return render(request, "core/person.html", context | offers())
+
+
+@never_cache
+def members(request: HttpRequest, project_id: int) -> HttpResponse:
+    user = access.signed_in(request)
+    project = access.project(user, Role.ADMIN, project_id)
+    everyone = project.members.select_related("user").order_by("user__username")
+    invited = set(links.invitable(user).filter(memberships__project=project))
+    rows = [
+        (member, member.user in invited and address.link(links.path(member.user, by=user)))
+        for member in everyone
+    ]
+    return render_in_project(
+        request,
+        project,
+        "core/members.html",
+        rows=rows,
+        roles=Role.choices,
+        has_mail=settings.MAIL_IS_SET_UP,
+    )

@@ -184,9 +184,16 @@ def forgotten(request: HttpRequest) -> HttpResponse:
 def provider(request: HttpRequest) -> HttpResponse:
     if not settings.OIDC_ISSUER:
         raise NotFound
-    to = request.POST.get("next", "")
+    purpose, to = request.POST.get("purpose"), request.POST.get("next", "")
+    if purpose == "link":
+        if not isinstance(request.user, User):
+            raise Forbidden("Sign in first.")
+        try:
+            password_check(request, request.POST.get("password", ""))
+        except InputError as error:
+            raise Forbidden(str(error)) from None
     is_ours = to.startswith("/") and url_has_allowed_host_and_scheme(to, None)
-    request.session[_PURPOSE] = request.POST.get("purpose"), to if is_ours else "projects"
+    request.session[_PURPOSE] = purpose, to if is_ours else "projects"
     url = oidc.begin(request)
     # Not a redirect, which the content security policy would count as a form sent to another site.
     response = render(request, "core/leaving.html", {"url": url, **offers()})

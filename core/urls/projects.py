@@ -1,8 +1,8 @@
 from django.urls import path
 
-from core import pages
 from core.api import either
 from core.endpoints import projects, tokens
+from core.identity import pages
 
 urlpatterns = [
     path("projects/<int:project_id>/members/", pages.members, name="members"),

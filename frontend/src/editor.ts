@@ -11,7 +11,7 @@ import { feedbackHeading, showHeading, type Work } from "./editor/heading";
 import type { Outbox } from "./editor/outbox";
 import { startSaving } from "./editor/saving";
 import { startSuggestions } from "./editor/suggestions";
-import { leaveFor } from "./site/notice";
+import { leaveFor } from "./notice";
 import type { Limits, Photo } from "./words/job";
 
 const start = pageData<{ job: Work; user: number; limits: Limits }>();

@@ -8,10 +8,10 @@ import { need, pageData } from "./dom";
 import { Editing } from "./editor/editing";
 import { startSaving } from "./editor/saving";
 import type { Command } from "./keys";
+import { goOn } from "./notice";
 import { reviewCommands } from "./review/commands";
 import { Doubts } from "./review/doubts";
 import { Raised } from "./review/raised";
-import { goOn } from "./site/notice";
 import { type Issue, type Job, KINDS, type Limits, type Suspect } from "./words/job";
 import { caption, same, type WireWords, wordsOf } from "./words/word";
 

@@ -8,11 +8,11 @@ import "./styles/panel.css";
 import "./styles/report.css";
 import "./styles/answering.css";
 import "./styles/reference.css";
+import { showCarriedNotice } from "./notice";
 import { startBulk } from "./site/bulk";
 import { startFigures } from "./site/figures";
 import { startForms } from "./site/forms";
 import { keepLive } from "./site/live";
-import { showCarriedNotice } from "./site/notice";
 import { startTokens } from "./site/tokens";
 import { startUpload } from "./site/upload";
 

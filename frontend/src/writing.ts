@@ -7,8 +7,8 @@ import { Workspace } from "./canvas/workspace";
 import { need, pageData } from "./dom";
 import { skipCommand } from "./editor/skipping";
 import type { Command } from "./keys";
+import { goOn, notify } from "./notice";
 import { Sender } from "./sender";
-import { goOn, notify } from "./site/notice";
 import type { Issue, Job } from "./words/job";
 
 const { job, user, review, issues, editable } = pageData<{

@@ -5,8 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import batched
 
-from django.db.models import F, QuerySet
-
 from annotator import models, words
 from annotator.models import ExportItem, Job
 from annotator.pictures import picture_of
@@ -20,17 +18,6 @@ from textocr.progress import Progress
 from textocr.word import Word
 
 _ANSWERED = 0.6
-
-
-def jobs_unchecked(project_id: int, *states: str, photo_needed: bool = False) -> QuerySet[Job]:
-    finished = Job.objects.filter(project=project_id, kind=Job.Kind.MAIN, state__in=states)
-    if photo_needed:
-        finished = finished.filter(image__photo__isnull=False)
-    return (
-        finished.exclude(checked=F("revision"))
-        .select_related("image__photo")
-        .order_by("submitted_at")
-    )
 
 
 def job_check(job: Job) -> None:
@@ -64,7 +51,7 @@ def _answered_otherwise(present: list[Word], asked: list[models.Question]) -> li
 
 def project_check(project_id: int, progress: Progress) -> None:
     """All that is unchecked, here and now, on every core."""
-    unchecked = jobs_unchecked(project_id, *Job.FINISHED).order_by("image")
+    unchecked = suspects.jobs_unchecked(project_id, *Job.FINISHED).order_by("image")
     total, done = unchecked.count(), 0
     with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), 8)) as threads:
         for group in batched(unchecked.iterator(), 64):

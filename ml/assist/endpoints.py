@@ -4,7 +4,7 @@ from pydantic import BaseModel, Field
 from annotator import jobs
 from annotator.models import Job
 from audit import gold
-from audit.grid import jobs_unchecked
+from audit.suspects import jobs_unchecked
 from core import access, activity, background, projects
 from core.api import (
     Answer,
@@ -85,7 +85,7 @@ def check_detail(user: User, project_id: int) -> Answer[Checking]:
     """How far the scoring of words for suspects has got."""
     access.project(user, Role.AUDITOR, project_id)
     latest = sweeps.sweep_latest(project_id)
-    unchecked = jobs_unchecked(project_id).count()
+    unchecked = jobs_unchecked(project_id, *Job.FINISHED, photo_needed=True).count()
     return {"unchecked": unchecked, "latest": latest and background.describe(latest)}
 
 

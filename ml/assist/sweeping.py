@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 
 from annotator import queue
 from annotator.models import Job
+from audit.suspects import jobs_unchecked
 from core import background
 from core.outages import outage_behind
 from ml.assist import checking, detections, sweeps
@@ -54,7 +55,7 @@ def _step(sweep: Sweep) -> bool:
         ~Exists(Detection.objects.filter(photo=OuterRef("image__photo"), reader=reader))
     )
     detect = partial(_detect, assistance.run_id)
-    unchecked = partial(checking.jobs_unchecked, sweep.project_id, photo_needed=True)
+    unchecked = partial(jobs_unchecked, sweep.project_id, photo_needed=True)
     for waiting, step in (
         (unread.filter(lease_until__gt=Now()), detect),
         # Gold that had no suggestions yet would stand out.

@@ -8,15 +8,13 @@ from PIL import Image
 
 from ml.prelabel import reading
 from ml.prelabel.finding import Finder
-from ml.prelabel.found import Found, Reading, final
+from ml.prelabel.found import Found, Reading
 from ml.prelabel.networks import Detector, Recogniser
 from ml.prelabel.reader import Reader
 from ml.prelabel.ribbon import Ribbon
 from ml.prelabel.settings import model_paths
 from textocr import geometry
 from textocr.word import Points
-
-__all__ = ["Engine", "Found", "Reading", "final"]
 
 # Columns of strips that the recogniser may read before second looks stop; 1,000 take about 65 ms.
 # Counting work instead of time gives the same answer on every machine.

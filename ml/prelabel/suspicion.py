@@ -16,8 +16,6 @@ from textocr.differences import Fault, Suspicion
 from textocr.rules import Breach
 from textocr.word import Legibility, Points, Word
 
-__all__ = ["Suspicion", "disagreements", "suspicions"]
-
 # The weights were fitted on planted faults, with the labels' own faults counted as right.
 _UNCOUNTED = 6
 _UNSEEN = 2  # more for a missing word: an auditor can spot the other faults in the grid

@@ -7,6 +7,7 @@ from pathlib import Path
 import django
 import orjson
 
+from core.outages import outage_behind
 from ml.loop import team
 from textocr.errors import InputError
 
@@ -34,6 +35,10 @@ def _main(run_id: str, holder: str, folder: str) -> None:
         answer = result(run, RowWatcher(run, lease) if team.LEADS else Resuming(run))
     except InputError as error:
         answer = {"error": str(error)}
+    except Exception as error:
+        if not (outage := outage_behind(error)):
+            raise
+        answer = {"error": str(error), "outage": outage.name}
     Path(folder, f"{team.RANK}.json").write_bytes(orjson.dumps(answer))
     sys.exit("error" in answer)
 

@@ -9,6 +9,7 @@ import orjson
 import torch
 
 from core import background
+from core.outages import Outage, OutageError
 from ml import device
 from ml.loop import team
 from ml.runs.models import Run
@@ -37,6 +38,8 @@ def oversee(run: Run, lease: background.Lease) -> dict[str, Any]:
             finally:
                 torchrun.terminate()
         answers = [orjson.loads(path.read_bytes()) for path in sorted(Path(folder).glob("*.json"))]
+    if away := next((answer for answer in answers if "outage" in answer), None):
+        raise OutageError(Outage[away["outage"]], away["error"])
     if reasons := [answer["error"] for answer in answers if "error" in answer]:
         raise InputError(reasons[0])
     if not answers:

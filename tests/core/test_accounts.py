@@ -147,6 +147,14 @@ def test_a_token_can_invite_but_cannot_outlast_its_revoking(cast, boss):
         assert script.post(f"/api/people/{person.pk}/link/").status_code == 403
 
 
+def test_a_token_gets_no_invitation_to_a_site_admins_or_a_scripts_account(project, boss):
+    script, waiting = with_token(boss.user), User.objects.create_superuser("waiting")
+    assert add(script, project, waiting.username).json()["invitation"] is None
+    with_token(robot := accounts.user_ensure(username="robot"))
+    assert stand(script, robot, active=False).status_code == 200
+    assert stand(script, robot).status_code == 403
+
+
 def test_a_scripts_account_is_not_open_to_invitation(cast, project):
     with_token(accounts.user_ensure(username="robot"))
     assert add(cast.admin, project, "robot").json()["invitation"] is None

@@ -9,7 +9,7 @@ from django.test import Client
 from benchmarks.servers import free_port
 from core.models import Activity, User
 from core.models.sign_ins import Identity
-from tests.core.accounts import add
+from tests.core.accounts import PASSWORD, add
 from tests.provider import CLIENT, SECRET, new_key, provider_serving
 
 FORM = "application/x-www-form-urlencoded"
@@ -31,9 +31,9 @@ def _configured(db, settings, provider):
 def authorise(provider):
     """Start in this browser, sign in at the provider, and give the address to come back to."""
 
-    def go(browser, purpose="", to="", **claims):
+    def go(browser, purpose="", to="", password=PASSWORD, **claims):
         provider.claims = {"sub": "1", "email": "ann@acme.test", "email_verified": True} | claims
-        form = urlencode({"purpose": purpose, "next": to})
+        form = urlencode({"purpose": purpose, "next": to, "password": password})
         leaving = browser.generic("POST", "/sign-in/provider/", form, FORM)
         url = urlsplit(leaving["Refresh"].removeprefix("0; url="))
         connection = HTTPConnection(url.netloc)
@@ -77,6 +77,11 @@ def test_an_invitation_is_taken_up_through_the_provider_once(cast, project, ente
     assert add(cast.admin, project, "ann").json()["invitation"] is None
     assert first.delete("/api/account/identity/").json()["code"] == "only_way_in"
     assert Activity.objects.filter(text="Linked ann@acme.test at Acme", by__username="ann")
+
+
+def test_a_session_alone_links_nothing(cast):
+    form = urlencode({"purpose": "link", "password": "a guess"})
+    assert cast.auditor.generic("POST", "/sign-in/provider/", form, FORM).status_code == 403
 
 
 def test_someone_signed_in_links_and_unlinks_their_own(cast, enter, settings):

@@ -5,7 +5,8 @@ from importlib.metadata import distribution
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from ml.prelabel.engine import Engine, Found, final
+from ml.prelabel.engine import Engine
+from ml.prelabel.found import Found, final
 from ml.prelabel.reading import turned
 from ml.prelabel.ribbon import Ribbon
 from tests.scenes import box, scene

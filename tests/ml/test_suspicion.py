@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from ml.prelabel.engine import Engine, Found
+from ml.prelabel.engine import Engine
+from ml.prelabel.found import Found
 from ml.prelabel.reading import turned
 from ml.prelabel.ribbon import Ribbon
 from ml.prelabel.suspicion import disagreements, suspicions

@@ -25,7 +25,7 @@ from tests.backup_fixture import fill
 from tests.helpers import at_once, bring
 from tests.scenes import labelled
 from textocr.errors import InputError
-from workbench import home, schema
+from workbench import home, upgrading
 from workbench.backups import archive, making
 from workbench.backups.making import backup_make
 from workbench.backups.restoring import backup_restore, check_empty, database_is_used
@@ -263,7 +263,7 @@ def test_a_refused_backup_leaves_nothing_and_another_try_works(small, tmp_path):
     ]:
         with pytest.raises(InputError, match=rf"changed\.zip: .*{cause}"):
             backup_restore(rewritten(small, change), quietly)
-        assert (files(), database_is_used(), schema.applied()) == ({}, False, schema.known())
+        assert (files(), database_is_used(), upgrading.applied()) == ({}, False, upgrading.known())
     assert not [*tmp_path.glob("escaped"), *home.HOME.glob("escaped")]
     assert backup_restore(small, quietly).projects == 1
 

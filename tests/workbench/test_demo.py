@@ -3,14 +3,18 @@ import pytest
 from annotator.jobs import job_counts
 from annotator.models import Export
 from audit.models import Exam, Issue
-from core.models import User
-from workbench.demo.work import demo_create
+from core.models import Project, User
+from ml.runs import services
+from workbench.cli.demo import add_demo
 
 
 # Exports renew their lease from a second connection, which must see them.
 @pytest.mark.django_db(transaction=True)
-def test_the_demo_has_work_at_every_stage():
-    project = demo_create(lambda *_: None)
+def test_the_demo_has_work_at_every_stage_even_where_nothing_can_train(monkeypatch, capsys):
+    monkeypatch.setattr(services, "training_lacks", lambda: "Install torch.")
+    add_demo(as_json=False)
+    assert "no reports. Install torch." in capsys.readouterr().err
+    project = Project.objects.get(name="Demo")
     assert all(job_counts(project.jobs.filter(kind="main")).values())
     first, second = (export.totals for export in Export.objects.order_by("number"))
     assert (first["images"], second["images"], second["leaked"]) == (24, 32, 0)

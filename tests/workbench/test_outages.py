@@ -1,7 +1,10 @@
 """What people are told while the database, the disk or the file storage is away."""
 
 import socket
+import threading
 from contextlib import contextmanager
+from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import count
 from pathlib import Path
 
@@ -9,8 +12,10 @@ import pytest
 from django.core.files.base import ContentFile
 from django.db import OperationalError, connection
 
+from annotator.importing.service import import_files
+from annotator.importing.storing import Options
 from core import outages, s3
-from core.outages import Outage, outage_behind
+from core.outages import Outage, OutageError, outage_behind
 from core.places import Place
 from core.storage import DurableStorage
 from ml.assist import detections
@@ -18,6 +23,7 @@ from ml.assist.models import Sweep
 from ml.assist.sweeping import sweep_perform
 from tests.helpers import bring, claim, decide, edit, save, submit_one, take
 from tests.scenes import photo
+from textocr.formats.sources import Source
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -105,16 +111,42 @@ def test_a_query_that_would_fail_again_is_no_outage():
     assert outage_behind(too_deep.value) is None
 
 
-def test_a_bucket_that_does_not_answer_is_an_outage(settings, monkeypatch):
+@pytest.fixture
+def store(settings, monkeypatch):
+    """Points boto3 at a port of ours on loopback."""
     for name, value in {
         "ACCESS_KEY_ID": "a",
         "SECRET_ACCESS_KEY": "b",
         "MAX_ATTEMPTS": "1",
     }.items():
         monkeypatch.setenv(f"AWS_{name}", value)
+    return lambda port: setattr(settings, "S3_ENDPOINT", f"http://127.0.0.1:{port}")
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.json", "a.zip", "a.tar", "data.mdb"])
+def test_an_import_skips_no_file_for_a_bucket_that_is_away_or_a_full_disk(project, store, name):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        settings.S3_ENDPOINT = f"http://127.0.0.1:{deaf.getsockname()[1]}"
-        with pytest.raises(OSError, match="Could not connect") as refused:
+        store(deaf.getsockname()[1])
+        for opener, outage in (
+            (partial(s3.fetch, Place("photos", name)), Outage.STORAGE_DOWN),
+            (fill_the_disk, Outage.DISK_FULL),
+        ):
+            given = [Source(name, name, 1, opener)]
+            with pytest.raises((OutageError, OSError)) as stopped:
+                import_files(project=project, given=given, options=Options(), progress=print)
+            assert outage_behind(stopped.value) is outage
+
+
+@pytest.mark.parametrize(("status", "outage"), [(503, Outage.STORAGE_DOWN), (403, None)])
+def test_a_busy_bucket_is_an_outage_and_a_refusal_is_not(store, status, outage):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(status)
+
+    with HTTPServer(("127.0.0.1", 0), Refusing) as server:
+        store(server.server_port)
+        threading.Thread(target=server.handle_request).start()
+        with pytest.raises((OutageError, OSError)) as stopped:
             s3.fetch(Place("photos", "a.jpg"))
-    assert outage_behind(refused.value) is Outage.STORAGE_DOWN
+    assert outage_behind(stopped.value) is outage

@@ -11,7 +11,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from core.models import Project
 from textocr.errors import InputError
-from workbench import home, schema
+from workbench import home, upgrading
 from workbench.backups import archive
 from workbench.backups.restoring import backup_restore
 from workbench.embedded import postgres
@@ -51,25 +51,25 @@ def release(project, settings, tmp_path, monkeypatch):
 
 
 def test_an_upgrade_backs_up_first_and_the_later_release_restores_that(release):
-    older = schema.applied()
+    older = upgrading.applied()
     database_update()
     assert not home.BACKUPS.exists()
     release(_RENAME, _LOG, _ALTER)
     database_update()
-    assert (Project.objects.get().name, schema.applied()) == ("Signs 2", schema.known())
+    assert (Project.objects.get().name, upgrading.applied()) == ("Signs 2", upgrading.known())
     (path,) = home.BACKUPS.iterdir()
     with archive.reading(path) as backup:
         assert set(backup.manifest.migrations) == older
     backup_restore(path, lambda *_: None)
-    assert (Project.objects.get().name, schema.applied()) == ("Signs 2", schema.known())
+    assert (Project.objects.get().name, upgrading.applied()) == ("Signs 2", upgrading.known())
 
 
 def test_a_failed_upgrade_changes_nothing(release):
-    older = schema.applied()
+    older = upgrading.applied()
     release(_RENAME, 'migrations.RunSQL("SELECT 1 / 0")')
     with pytest.raises(InputError, match=r"changed nothing.*division by zero"):
         database_update()
-    assert (Project.objects.get().name, schema.applied()) == ("Signs", older)
+    assert (Project.objects.get().name, upgrading.applied()) == ("Signs", older)
 
 
 def test_nothing_is_upgraded_under_a_running_release(release, monkeypatch):

@@ -62,7 +62,7 @@ def test_what_a_killed_process_left_goes_and_what_a_live_one_uses_stays(tmp_path
 
 
 def test_the_cache_and_the_log_are_bounded(tmp_path, monkeypatch):
-    monkeypatch.setattr(leftovers, "_CACHE", tmp_path / "sights")
+    monkeypatch.setattr(leftovers.home, "SIGHTS", tmp_path / "sights")
     monkeypatch.setattr(leftovers, "_MOST_CACHED", 250)
     monkeypatch.setattr(leftovers, "_MOST_LOGGED", 200)
     monkeypatch.setattr(leftovers, "enter", lambda: 0)

@@ -9,8 +9,7 @@ import httpx
 import orjson
 
 from textocr.client.errors import BY_STATUS, ClientError, Refused, TaskFailed, Unavailable
-from textocr.progress import Progress
-from textocr.progress import progress as shown
+from textocr.progress import Progress, showing
 
 _PASSING = (502, 503, 504)
 _LONGEST_PAUSE = 2
@@ -22,7 +21,7 @@ class Connection:
         self.http, self._patience, self._progress = http, patience, progress
 
     def progress(self) -> AbstractContextManager[Progress]:
-        return shown() if self._progress is True else nullcontext(self._progress or _ignore)
+        return showing() if self._progress is True else nullcontext(self._progress or _ignore)
 
     def attempts(self) -> Iterator[bool]:
         """Pauses between them, and says of each whether it is the last."""

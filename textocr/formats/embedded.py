@@ -22,6 +22,7 @@ def unpack(given: Iterable[Source], stack: ExitStack, findings: Findings) -> Ite
                 yield photo
         elif PurePosixPath(file.name).name != "lock.mdb":
             try:
-                yield from crops_lmdb.members(file, stack, findings)
-            except (InputError, *sources.UNREADABLE) as error:
+                with sources.unreadable_as("cannot be read"):
+                    yield from crops_lmdb.members(file, stack, findings)
+            except InputError as error:
                 findings.skip(file.path, error)

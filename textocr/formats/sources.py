@@ -10,14 +10,14 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from textocr import limits
-from textocr.errors import InputError
+from textocr.errors import InputError, is_out_of_room
 from textocr.formats.record import Findings
 
 PHOTO_SUFFIXES = frozenset(
@@ -26,7 +26,7 @@ PHOTO_SUFFIXES = frozenset(
 DATASHEET, CHECKSUMS = "DATASHEET.md", "SHA256SUMS"  # beside the labels in our own exports
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", DATASHEET.lower(), CHECKSUMS.lower()}
 # RuntimeError is how zipfile reports a password or an unknown compression method.
-UNREADABLE = (
+_UNREADABLE = (
     OSError,
     EOFError,
     RuntimeError,
@@ -36,6 +36,17 @@ UNREADABLE = (
     lzma.LZMAError,
 )
 _TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+
+
+@contextmanager
+def unreadable_as(verdict: str, *also: type[Exception]) -> Iterator[None]:
+    """Blame the file for what goes wrong in reading it. A full disk is not its fault."""
+    try:
+        yield
+    except (*_UNREADABLE, *also) as error:
+        if is_out_of_room(error) or isinstance(error, InputError):
+            raise
+        raise InputError(f"{verdict}: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -50,11 +61,8 @@ class Source:
         return PurePosixPath(self.name).suffix.lower()
 
     def read(self) -> bytes:
-        try:
-            with self.open() as file:
-                return file.read()
-        except UNREADABLE as error:
-            raise InputError(f"cannot be read: {error}") from error
+        with unreadable_as("cannot be read"), self.open() as file:
+            return file.read()
 
     def read_photo(self) -> bytes:
         if self.size > limits.MAX_PHOTO_BYTES:
@@ -108,12 +116,11 @@ def unpack(sources: Iterable[Source], stack: ExitStack, findings: Findings) -> I
             yield source
             continue
         try:
-            members = _zipped(source, stack) if kind == "zip" else _tarred(source, stack)
-            yield from filter(_wanted, members)
+            with unreadable_as(f"the {kind} cannot be read", ValueError):
+                members = _zipped(source, stack) if kind == "zip" else _tarred(source, stack)
+                yield from filter(_wanted, members)
         except InputError as error:
             findings.skip(source.path, error)
-        except (*UNREADABLE, ValueError) as error:
-            findings.skip(source.path, f"the {kind} cannot be read: {error}")
 
 
 def _wanted(source: Source) -> bool:

@@ -9,7 +9,6 @@ import fcntl
 import hashlib
 import lzma
 import os
-import tempfile
 import time
 import zipfile
 import zlib
@@ -21,14 +20,14 @@ from typing import IO, Annotated
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from core import durable
 from textocr.errors import InputError
 from textocr.progress import Progress
-from workbench.home import PARTIAL
 
 FORMAT = 1
 CHUNK = 1 << 20
 _MANIFEST = "manifest.json"
-_UNFINISHED = f"{PARTIAL}textocr-backup-"
+_UNFINISHED = f"{durable.PARTIAL}textocr-backup-"
 # What zipfile raises on a damaged file. A flag that has flipped reads as encryption, say.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError),
@@ -96,20 +95,12 @@ def writing(path: Path) -> Iterator[Writer]:
     """The file is private, gets its name only once it is whole and on disk, and replaces none."""
     _check_free(path)
     _clear_abandoned(path.parent)
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=_UNFINISHED) as partial:
-        fcntl.flock(partial, fcntl.LOCK_EX)
-        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with durable.writing(path, _UNFINISHED) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             yield Writer(archive)
-        partial.flush()
-        os.fsync(partial.fileno())
         # A hard link would refuse a taken name by itself, but memory sticks have none.
         _check_free(path)
-        Path(partial.name).rename(path)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
 
 
 def _clear_abandoned(folder: Path) -> None:

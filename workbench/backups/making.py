@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from textocr.errors import InputError
 from textocr.progress import Progress
-from workbench import schema
+from workbench import upgrading
 from workbench.backups import archive, stored
 
 _ROWS_AT_ONCE = 5000
@@ -35,8 +35,8 @@ class Made:
 
 
 def backup_make(path: Path, progress: Progress, *, with_files: bool) -> Made:
-    migrations = schema.applied_checked()
-    tables = schema.tables(migrations)
+    migrations = upgrading.applied_checked()
+    tables = upgrading.tables(migrations)
     with archive.writing(path) as out:
         files = _Files(out, progress)
         if with_files:
@@ -87,12 +87,12 @@ class _Files:
 
 
 @contextmanager
-def _snapshot(tables: Mapping[str, object], migrations: schema.Migrations) -> Iterator[None]:
+def _snapshot(tables: Mapping[str, object], migrations: upgrading.Migrations) -> Iterator[None]:
     with transaction.atomic(durable=True), connection.cursor() as cursor:
         cursor.execute(f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; {SESSION}")
         # Only a migration waits for this. To an older snapshot, a table that it rewrote is empty.
         cursor.execute(f"LOCK {', '.join(map(quoted, tables))} IN ACCESS SHARE MODE")
-        if schema.applied() != migrations:
+        if upgrading.applied() != migrations:
             raise InputError("The database was upgraded during the backup. Start it again.")
         yield
 
@@ -111,7 +111,7 @@ def _tables_write(
                     yield b"".join(rows)
 
         for name, model in sorted(tables.items()):
-            columns = schema.columns(model)
+            columns = upgrading.columns(model)
             with closing(chunks(name, columns)) as copied:  # an open COPY would block the rollback
                 sha256, rows = out.table(name, copied), cursor.rowcount
             cursor.execute(

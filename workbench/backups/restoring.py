@@ -18,7 +18,7 @@ from core.models import Project, User
 from ml.runs.models import Run
 from textocr.errors import InputError
 from textocr.progress import Progress
-from workbench import home, schema
+from workbench import home, upgrading
 from workbench.backups import archive, stored
 from workbench.backups.making import SESSION, quoted
 from workbench.embedded import postgres
@@ -40,13 +40,13 @@ def database_is_used() -> bool:
 
 
 def check_empty() -> None:
-    """Call under `schema.locked`, and restore under the same."""
+    """Call under `upgrading.locked`, and restore under the same."""
     if database_is_used():
         where = home.HOME if postgres.IN_USE else f"Database {connection.settings_dict['NAME']}"
         raise InputError(
             f"{where}: is not empty. Restore into a new data folder (TEXTOCR_HOME) or database."
         )
-    if schema.others_are_connected():
+    if upgrading.others_are_connected():
         raise InputError("The database is in use. Stop the workbench, and restore again.")
 
 
@@ -61,7 +61,7 @@ def backup_restore(path: Path, progress: Progress) -> Restored:
             _tables_replace(manifest.migrations, tables)
             _rows_load(backup, tables, progress)
             progress("Upgrading", 0, 0)
-            schema.bring_up_to_date()
+            upgrading.bring_up_to_date()
             missing = _missing(backup)
             _carry_on(missing)
             activity.record(None, f"Restored the backup of {manifest.made_at:%Y-%m-%d %H:%M} UTC")
@@ -74,12 +74,12 @@ def backup_restore(path: Path, progress: Progress) -> Restored:
 
 def _tables_of(backup: archive.Reader) -> dict[str, type[Model]]:
     manifest = backup.manifest
-    if set(manifest.migrations) - schema.known():
+    if set(manifest.migrations) - upgrading.known():
         raise backup.too_new(manifest.release)
-    if not schema.is_possible(manifest.migrations):
+    if not upgrading.is_possible(manifest.migrations):
         raise InputError(f"{backup.path}: is damaged: its list of migrations has a gap.")
-    tables = schema.tables(manifest.migrations)
-    expected = {name: sorted(schema.columns(model)) for name, model in tables.items()}
+    tables = upgrading.tables(manifest.migrations)
+    expected = {name: sorted(upgrading.columns(model)) for name, model in tables.items()}
     given = {name: sorted(table.columns) for name, table in manifest.tables.items()}
     for name in sorted(expected.keys() | given.keys()):
         if expected.get(name) != given.get(name):
@@ -110,13 +110,13 @@ def _delete(name: str) -> None:
         default_storage.delete(name)
 
 
-def _tables_replace(migrations: schema.Migrations, tables: Mapping[str, object]) -> None:
+def _tables_replace(migrations: upgrading.Migrations, tables: Mapping[str, object]) -> None:
     with connection.cursor() as cursor:
         cursor.execute(SESSION)
-        if unused := schema.applied_checked():
-            old = [*schema.tables(unused), MigrationRecorder.Migration._meta.db_table]
+        if unused := upgrading.applied_checked():
+            old = [*upgrading.tables(unused), MigrationRecorder.Migration._meta.db_table]
             cursor.execute(f"DROP TABLE {', '.join(map(quoted, old))} CASCADE")
-        schema.migrate(migrations)
+        upgrading.migrate(migrations)
         connection.check_constraints()
         cursor.execute(f"TRUNCATE {', '.join(map(quoted, tables))}")  # of rows that those made
 
@@ -166,7 +166,7 @@ def _bare(tables: list[str]) -> Iterator[None]:
 
 
 def _missing(backup: archive.Reader) -> list[str]:
-    named = stored.names(schema.tables(schema.applied())) - backup.manifest.files.keys()
+    named = stored.names(upgrading.tables(upgrading.applied())) - backup.manifest.files.keys()
     missing = {name for name in named if not default_storage.exists(name)}
     photos = set(Photo.objects.values_list("picture_file", flat=True))
     if not backup.manifest.with_files and photos and photos <= missing:

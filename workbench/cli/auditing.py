@@ -7,12 +7,12 @@ import orjson
 from audit import suspects
 from core.projects import project_named
 from ml.assist import checking
-from workbench.cli import output
+from textocr.progress import showing
 
 
 def print_suspects(name: str, *, as_json: bool) -> None:
     project = project_named(name)
-    with output.progress() as progress:
+    with showing() as progress:
         checking.project_check(project.pk, progress)
     if as_json:
         # Piece by piece, as there may be millions.

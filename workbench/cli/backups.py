@@ -1,28 +1,26 @@
 """`backup` and `restore`. Neither migrates first: a backup must work when an upgrade does not."""
 
 import errno
-import sys
 from dataclasses import asdict
 from pathlib import Path
 
 from textocr.errors import InputError
-from workbench import home, schema
+from textocr.progress import showing
+from workbench import home, upgrading
 from workbench.cli import output
 from workbench.embedded import postgres
 from workbench.startup import workbench_open
-
-_MOST_SHOWN = 20
 
 
 def back_up(file: Path, *, as_json: bool) -> None:
     # A mistyped TEXTOCR_HOME must not give a nightly backup of nothing.
     if postgres.IN_USE and not home.DATABASE.exists():
         raise InputError(f"{home.HOME}: holds no database to back up. Is TEXTOCR_HOME right?")
-    with workbench_open(migrate=False), output.progress() as progress:
+    with workbench_open(migrate=False), showing() as progress:
         from core import activity
         from workbench.backups.making import backup_make
 
-        if not (applied := schema.applied()):
+        if not (applied := upgrading.applied()):
             raise InputError("The database is empty, so there is nothing to back up.")
         try:
             made = backup_make(file, progress, with_files=True)
@@ -30,7 +28,7 @@ def back_up(file: Path, *, as_json: bool) -> None:
             if error.errno != errno.ENOSPC:
                 raise
             raise InputError(f"{file}: its disk is full.") from None
-        if applied == schema.known():
+        if applied == upgrading.known():
             activity.record(None, f"Made the backup {file.name!r}")
     size = file.stat().st_size
     said = f"Wrote {file}: {made.rows:,} rows and {made.files:,} files, {size / 1e6:,.1f} MB."
@@ -40,10 +38,10 @@ def back_up(file: Path, *, as_json: bool) -> None:
 def restore_from(file: Path, *, as_json: bool) -> None:
     file.open("rb").close()  # before a data folder is made in vain
     _check_folder(file)
-    with workbench_open(migrate=False), output.progress() as progress:
+    with workbench_open(migrate=False), showing() as progress:
         from workbench.backups import restoring
 
-        with schema.locked():
+        with upgrading.locked():
             restoring.check_empty()
             done = restoring.backup_restore(file, progress)
     said = (
@@ -65,10 +63,7 @@ def _check_folder(file: Path) -> None:
 
 
 def _report(result: dict[str, object], said: str, missing: list[str], as_json: bool) -> None:
-    for name in missing[:_MOST_SHOWN]:
-        print(f"Missing from the file storage: {name}", file=sys.stderr)
-    if len(missing) > _MOST_SHOWN:
-        print(f"... and {len(missing) - _MOST_SHOWN:,} more; see --json.", file=sys.stderr)
+    output.print_some([f"Missing from the file storage: {name}" for name in missing])
     if as_json:
         output.print_json(result)
     else:

@@ -7,13 +7,14 @@ from core.projects import project_named
 from ml.runs.answering.bounds import project_bounds
 from textocr.formats import scored
 from textocr.metrics.bounds import ROWS, SCALES
+from textocr.progress import showing
 from workbench.cli import output
 
 
 def print_bounds(
     name: str, vocab: Path | None, ocr: list[Path], split: str, *, as_json: bool
 ) -> None:
-    with output.progress("Matching answers to words"):
+    with showing("Matching answers to words"):
         result = project_bounds(
             project_named(name),
             split=split,

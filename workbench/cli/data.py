@@ -14,6 +14,7 @@ from core.projects import project_ensure, project_named
 from textocr import statistics
 from textocr.errors import InputError
 from textocr.formats import documents, sources, writing
+from textocr.progress import showing
 from workbench.cli import output
 
 
@@ -29,7 +30,7 @@ def import_paths(
     options = documents.check(Options, given)
     files = [file for path in paths for file in _sources_in(path)]
     project, created = project_ensure(name=name)
-    with output.progress() as progress:
+    with showing() as progress:
         result = import_files(
             project=project, given=files, options=options, progress=progress, preview=preview
         )
@@ -55,7 +56,7 @@ def export_folder(
     project, packing = project_named(name), documents.check(Packing, given)
     writing.folder_check(folder)
     folder.mkdir(parents=True, exist_ok=True)  # before a version is frozen in vain
-    with output.progress() as progress:
+    with showing() as progress:
         export = (
             exports.export_frozen(project, number)
             if number is not None

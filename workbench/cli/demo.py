@@ -1,19 +1,25 @@
 """`demo`."""
 
+import sys
+
 from annotator.jobs import job_counts
 from annotator.models import Export, Job
 from core.address import link
 from ml.runs.models import Run
-from ml.runs.services import runs_queue
+from ml.runs.services import runs_queue, training_unavailable
+from textocr.progress import showing
 from workbench.cli import output
 from workbench.demo.work import demo_create
 
 
 def add_demo(*, as_json: bool) -> None:
-    with output.progress() as progress:
+    with showing() as progress:
         project = demo_create(progress)
-    for export in Export.objects.filter(project=project).order_by("number"):
-        runs_queue(export=export, models=Run.USUAL, preset="smoke", by=None)
+    if unavailable := training_unavailable():
+        print(f"The demo has no reports. {unavailable}", file=sys.stderr)
+    else:
+        for export in Export.objects.filter(project=project).order_by("number"):
+            runs_queue(export=export, models=Run.USUAL, preset="smoke", by=None)
     stages = job_counts(project.jobs.filter(kind=Job.Kind.MAIN))
     url = link(project.get_absolute_url())
     if as_json:

@@ -11,11 +11,13 @@ from pathlib import Path
 
 from PIL import Image
 
-from ml.prelabel.engine import Engine, Found, final
+from ml.prelabel.engine import Engine
+from ml.prelabel.found import Found, final
 from textocr import photos
 from textocr.errors import InputError
 from textocr.formats import embedded, sources
 from textocr.formats.record import Findings
+from textocr.progress import showing
 from workbench.cli import output
 
 type Spot = Callable[[Image.Image], list[Found]]
@@ -63,7 +65,7 @@ def _read_all(
 ) -> dict[str, list[Found]]:
     images: dict[str, list[Found]] = {}
     cores = len(os.sched_getaffinity(0))
-    with ThreadPoolExecutor(min(cores, _MOST_THREADS)) as threads, output.progress() as show:
+    with ThreadPoolExecutor(min(cores, _MOST_THREADS)) as threads, showing() as show:
         results = threads.map(partial(_read, spot), files)
         try:
             for done, (file, result) in enumerate(zip(files, results, strict=True), start=1):

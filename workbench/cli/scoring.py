@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from textocr.metrics import captions, files
+from textocr.progress import showing
 from workbench.cli import output
 
 _SCORERS = {
@@ -24,7 +25,7 @@ _NAMES = {
 
 
 def print_scores(kind: str, truth: Path, predictions: Path, *, as_json: bool) -> None:
-    with output.progress("Scoring"):
+    with showing("Scoring"):
         result = _SCORERS[kind](truth, predictions)
     if missing := result["missing"]:
         what = "questions" if kind in ("vqa", "anls") else "images"

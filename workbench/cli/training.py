@@ -15,6 +15,7 @@ from ml.runs import families, services
 from ml.runs.experiments.stored_weights import weights_store
 from ml.runs.models import Run
 from textocr.errors import InputError
+from textocr.progress import showing
 from workbench.cli import output
 from workbench.embedded.children import children
 
@@ -64,7 +65,7 @@ def _parsed(options: list[str]) -> dict[str, str | list[str]]:
 
 
 def _follow(runs: list[Run]) -> None:
-    with children() as started, output.progress() as progress:
+    with children() as started, showing() as progress:
         try:
             for run in runs:
                 while run.pending:

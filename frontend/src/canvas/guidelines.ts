@@ -1,6 +1,6 @@
 import { api, messageOf } from "../api";
 import { need } from "../dom";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 
 const dialog = () => need<HTMLDialogElement>("#guidelines");
 const url = () => dialog().dataset.url ?? "";

@@ -1,5 +1,5 @@
 import { messageOf } from "../api";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import { sendReplies } from "./threads";
 
 /**

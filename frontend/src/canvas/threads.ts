@@ -1,7 +1,7 @@
 /** Issues that an audit or an exam has raised, with what was corrected and the replies. */
 import { api, messageOf } from "../api";
 import { make, need } from "../dom";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import { type Issue, KINDS } from "../words/job";
 import { caption, fromWire, type Outline, pairs, type WireWord } from "../words/word";
 import type { Notes } from "./look";

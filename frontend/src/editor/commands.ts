@@ -1,7 +1,7 @@
 import { ARROWS, isBrowsing } from "../canvas/view-commands";
 import type { Workspace } from "../canvas/workspace";
 import type { Command } from "../keys";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import { shifted, turned } from "../words/geometry";
 import { merge, split } from "../words/pieces";
 import { depthOf, sides } from "../words/ribbon";

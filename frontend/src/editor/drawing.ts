@@ -1,7 +1,7 @@
 import type { Drag, Tool } from "../canvas/input";
 import type { Stage } from "../canvas/stage";
 import type { Workspace } from "../canvas/workspace";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import {
   area,
   bounds,

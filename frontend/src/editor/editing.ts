@@ -1,6 +1,6 @@
 import type { Workspace } from "../canvas/workspace";
 import type { Command } from "../keys";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import type { Limits } from "../words/job";
 import { readingOrder } from "../words/order";
 import { ADVICE, BLOCKING, type Breach, breaches } from "../words/rules";

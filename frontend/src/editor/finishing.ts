@@ -1,7 +1,7 @@
 /** Handing a job in, or skipping it. */
 import type { Workspace } from "../canvas/workspace";
 import type { Command } from "../keys";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import type { Breach } from "../words/rules";
 import type { Editing } from "./editing";
 import { offered } from "./offers";

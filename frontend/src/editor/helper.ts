@@ -1,6 +1,6 @@
 import { api, messageOf } from "../api";
 import { make, need } from "../dom";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import { turned } from "../words/geometry";
 import type { HelpKind } from "../words/job";
 import type { Store } from "../words/store";

@@ -1,7 +1,7 @@
 /** Words that could not be saved go to a file, which whoever has the image can drop on it. */
 import type { Workspace } from "../canvas/workspace";
 import { make } from "../dom";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import { fromWire, toWire, type WireWord, type Word } from "../words/word";
 
 export function downloadWords(job: number, words: readonly Word[]): void {

@@ -1,7 +1,7 @@
 import type { Drag } from "../canvas/input";
 import { edgeHandles } from "../canvas/paint";
 import type { Stage } from "../canvas/stage";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import {
   between,
   clockwise,

@@ -2,7 +2,7 @@
 import { api, messageOf } from "../api";
 import { showSaving } from "../canvas/status";
 import { make } from "../dom";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import type { Job } from "../words/job";
 import type { Store } from "../words/store";
 import { toWire } from "../words/word";

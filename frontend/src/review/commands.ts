@@ -1,6 +1,6 @@
 import type { Workspace } from "../canvas/workspace";
 import type { Command } from "../keys";
-import { notify } from "../site/notice";
+import { notify } from "../notice";
 import { centre, rounded } from "../words/geometry";
 import { KINDS } from "../words/job";
 import { fromWire } from "../words/word";

@@ -1,6 +1,6 @@
 import { api, messageOf } from "../api";
 import { make } from "../dom";
-import { leaveFor, notify } from "./notice";
+import { leaveFor, notify } from "../notice";
 
 type Answer = { url?: string; changed?: number };
 

@@ -2,6 +2,7 @@
 import { api, messageOf } from "../api";
 import { make } from "../dom";
 import { type Command, isComposing, startCommands } from "../keys";
+import { notify } from "../notice";
 import { turned } from "../words/geometry";
 import {
   caption,
@@ -12,7 +13,6 @@ import {
   withMark,
   withText,
 } from "../words/word";
-import { notify } from "./notice";
 
 type Entry = {
   row: number | null;

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
+from django.conf import settings
+
 from annotator.words import words_at
 from core import background
 from ml.data import Watcher
@@ -10,7 +12,7 @@ from ml.m4c.batches import Prompt
 from ml.m4c.examination import described
 from ml.m4c.reader import Reader
 from ml.runs.answering.models import Ask
-from ml.runs.answering.subjects import cache_folder, subject_of
+from ml.runs.answering.subjects import subject_of
 from ml.runs.files import read
 from textocr.formats.record import Record
 
@@ -23,7 +25,7 @@ def ask_perform(ask_id: int) -> None:
 def _reader(weights_file: str, spotter_file: str) -> Reader:
     """Loading takes seconds, and one question is usually followed by another."""
     spotter = read(spotter_file) if spotter_file else None
-    return Reader.parse(read(weights_file), spotter, cache_folder())
+    return Reader.parse(read(weights_file), spotter, settings.SIGHTS_CACHE)
 
 
 def _work(ask: Ask, lease: background.Lease) -> dict[str, Any]:

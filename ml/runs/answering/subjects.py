@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 
 from annotator.exports import export_records
@@ -18,10 +16,6 @@ from ml.runs.models import Run
 from textocr.formats.record import Record
 from textocr.formats.textvqa import question_id
 from textocr.splits import SPLITS
-
-
-def cache_folder() -> Path:
-    return Path(str(settings.FILE_UPLOAD_TEMP_DIR), "sights")
 
 
 def subject_of(record: Record, photo: Photo | None) -> Subject:

@@ -1,8 +1,10 @@
+from django.conf import settings
+
 from ml.data import Outcome, Watcher
 from ml.m4c.presets import PRESETS
 from ml.m4c.training import train_pixelm4c
 from ml.runs.answering.options import Options
-from ml.runs.answering.subjects import cache_folder, run_parts
+from ml.runs.answering.subjects import run_parts
 from ml.runs.files import read
 from ml.runs.models import Run
 
@@ -14,7 +16,7 @@ def train(run: Run, options: Options, watcher: Watcher) -> Outcome:
         options.setup(run),
         PRESETS[run.preset],
         spotter=read(run.spotter.weights_file) if run.spotter else None,
-        cache=cache_folder(),
+        cache=settings.SIGHTS_CACHE,
         seed=run.seed,
         watcher=watcher,
     )

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from textocr.progress import showing
 from workbench.cli.commands import Folder, Format, Json, Paths, Project, opened
 
 app = Typer()
@@ -58,7 +59,7 @@ def convert(
     from textocr.formats.conversion import convert
     from workbench.cli import output
 
-    with output.progress("Converting"):
+    with showing("Converting"):
         result = convert(paths, to, out, label_format)
     output.print_result(result, f"Wrote to {out}", as_json=as_json)
 

@@ -1,5 +1,5 @@
-import { api, messageOf } from "../api";
-import { need } from "../dom";
+import { api, messageOf } from "./api";
+import { need } from "./dom";
 
 const SECONDS = 7;
 let timer: ReturnType<typeof setTimeout> | undefined;
