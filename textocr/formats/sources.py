@@ -41,9 +41,10 @@ _TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 @contextmanager
 def unreadable_as(verdict: str, *also: type[Exception]) -> Iterator[None]:
     """Blame the file for what goes wrong in reading it. A full disk is not its fault."""
+    blamed = (*_UNREADABLE, *also)
     try:
         yield
-    except (*_UNREADABLE, *also) as error:
+    except blamed as error:
         if is_out_of_room(error) or isinstance(error, InputError):
             raise
         raise InputError(f"{verdict}: {error}") from error
