@@ -5,7 +5,8 @@ from functools import partial
 from PIL import Image
 
 from ml.data import Outcome, Scene, Watcher
-from ml.prelabel import engine as prelabeller
+from ml.prelabel.engine import Engine
+from ml.prelabel.found import final
 from ml.presets import PRESETS
 from ml.runs.experiments import course
 from ml.runs.experiments.rivals import Marker
@@ -34,6 +35,6 @@ def train(run: Run, options: Options, watcher: Watcher) -> Outcome:
     return course.follow(run, fit, marker, watcher, origin=trunk.IMAGENET[preset.size.depth])
 
 
-def _prelabelled(engine: prelabeller.Engine, picture: Image.Image, scene: Scene) -> marks.Marks:
-    found = prelabeller.final(engine.detect(picture))
+def _prelabelled(engine: Engine, picture: Image.Image, scene: Scene) -> marks.Marks:
+    found = final(engine.detect(picture))
     return marks.of_spotting(scene.words, [one.word for one in found])
