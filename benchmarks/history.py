@@ -14,6 +14,7 @@ _ANNOTATORS, _AUDITORS = 20, 3
 _WHEN = "now() - (j.image_id %% 2000) * interval '1 hour'"
 _DONE = "j.project_id = %(project)s AND j.state IN ('submitted', 'accepted')"
 _STATEMENTS = (
+    "SET LOCAL session_replication_role = replica",  # checking the references would take minutes
     """WITH made AS (
            INSERT INTO annotator_photo (sha256, original_file, picture_file, preview_file,
                thumbnail_file, width, height, orientation, fingerprint)
