@@ -17,6 +17,8 @@ from core import background
 from core.models import User
 
 _KEPT = 4  # per project
+# A zip of more takes minutes and gigabytes, and would hold up imports and exports unasked.
+_MOST_PHOTOS_UNASKED = 2000
 
 
 @transaction.atomic
@@ -38,7 +40,9 @@ def download_request(*, export: Export, packing: Packing, by: User | None) -> Do
 def download_anticipate(export_id: int) -> None:
     """Whoever froze a version from the page will most likely want its usual zip next."""
     export = Export.objects.filter(pk=export_id, state=Export.State.SUCCEEDED).first()
-    if export and export.created_by:
+    if not (export and export.created_by):
+        return
+    if export.totals["images"] - export.totals["without_photo"] <= _MOST_PHOTOS_UNASKED:
         download_request(export=export, packing=Packing(), by=export.created_by)
 
 

@@ -6,10 +6,12 @@ import zipfile
 import pytest
 from PIL import Image
 
+from annotator import downloads
 from annotator.changes import export_changes
 from annotator.downloads import download_perform, download_request
 from annotator.models import Download, Job
 from annotator.packaging import Packing
+from annotator.tasks import run_export
 from core.models import Project
 from tests.helpers import at_once, bring, decide, edit, freeze, submit_one, words_by_name
 from tests.scenes import encode, labelled, photo, scene, write
@@ -277,3 +279,11 @@ def test_a_zip_asked_for_by_several_at_once_is_made_once(project):
     export = freeze(project)
     asked = at_once(lambda _: download_request(export=export, packing=Packing(), by=None), range(6))
     assert len({download.pk for download in asked}) == 1
+
+
+@pytest.mark.parametrize(("most", "zips"), [(3, 1), (2, 0)])
+def test_only_a_small_versions_zip_is_made_unasked(cast, project, monkeypatch, most, zips):
+    monkeypatch.setattr(downloads, "_MOST_PHOTOS_UNASKED", most)
+    bring(project, labelled(range(3)), "accepted")
+    run_export(cast.admin.post(f"/api/projects/{project.pk}/exports/").json()["id"])
+    assert Download.objects.count() == zips
