@@ -35,6 +35,15 @@ def _candidate(project_id: int, user_id: int) -> QuerySet[Member]:
     )
 
 
+def exams_failed(project_id: int) -> QuerySet[Exam]:
+    """Those that are the newest of someone who is still an annotator."""
+    later = Exam.objects.filter(project=project_id, user=OuterRef("user"), pk__gt=OuterRef("pk"))
+    annotators = Member.objects.filter(project=project_id, role=Role.ANNOTATOR).values("user")
+    return Exam.objects.filter(
+        ~Exists(later), project=project_id, state=State.FAILED, user__in=annotators
+    )
+
+
 def exam_is_due(policy: Policy, user: User) -> bool:
     """Auditors and admins can see the answers, so they sit none."""
     is_set = bool(policy.exam_images) and not user.is_superuser

@@ -61,6 +61,6 @@ def user_ensure(*, username: str) -> User:
     try:
         User._meta.get_field("username").clean(username, None)
     except ValidationError as error:
-        raise InputError(f"User name: {error.messages[0]}") from None
+        raise InputError(f"Username: {error.messages[0]}") from None
     defaults = {"username": username, "password": make_password(None)}
     return _namesakes(username).get_or_create(defaults=defaults)[0]

@@ -40,6 +40,7 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project(user, Role.ANNOTATOR, project_id)
     counts = job_counts(project.jobs.filter(kind=Job.Kind.MAIN))
     own, policy = project.jobs.filter(assignee=user), Policy.of(project.pk)
+    exam_due = exams.exam_is_due(policy, user)
     ready = Export.objects.filter(project=project, state=Export.State.SUCCEEDED)
     returned = own.filter(state=Job.State.RETURNED).order_by("image")
     return render_in_project(
@@ -49,11 +50,14 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
         counts=counts,
         total=sum(counts.values()),
         own=job_counts(own),
-        exam_due=exams.exam_is_due(policy, user),
+        exam_due=exam_due,
+        exam=exam_due and exams.exam_of(project.pk, user),
+        policy=policy,
         returned=returned.select_related("image", "assignee")[:12],
         corrected=jobs_corrected(project.pk, user).select_related("image", "assignee")[:12],
         # The template calls these only for those who may see them.
         auditable=jobs_auditable(project_id=project.pk, auditor=user).count,
+        exams_failed=exams.exams_failed(project.pk).count,
         askable=runs_askable(project.pk).defer("curve", "examples", "report").first(),
         progress=partial(scorecards.progress, project, counts),
         export=ready.order_by("number").last,

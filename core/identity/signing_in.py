@@ -160,7 +160,7 @@ def change_password(request: HttpRequest) -> HttpResponse:
 
 
 class _ForgottenForm(forms.Form):
-    name = forms.CharField(label="User name or e-mail address", max_length=254)
+    name = forms.CharField(label="Username or e-mail address", max_length=254)
 
 
 @login_not_required

@@ -47,8 +47,10 @@ def tab(context: template.Context, page: str, title: str, *below: str) -> str:
 @register.inclusion_tag("core/task_state.html")
 def task_state(task: Task) -> dict[str, Any]:
     queued = task.state == Task.State.QUEUED
+    earlier = type(task)._default_manager.filter(state__in=Task.PENDING, pk__lt=task.pk)
     return {
         "task": task,
+        "ahead": queued and earlier.count(),
         "unserved": queued and not workers.is_served(task.queue),
         "without_room": queued and task.stage == background.WAITING_FOR_ROOM,
     }

@@ -32,7 +32,7 @@ class Preset:
 
 PRESETS = {
     "smoke": Preset(
-        "Seconds on a CPU, on at most 24 images of each split. It only proves the path.",
+        "About a minute on a CPU, on the first 24 images of each split. It only proves the path.",
         spotter.SMOKE,
         recognisers.SMOKE,
         max_images=24,

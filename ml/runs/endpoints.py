@@ -90,7 +90,7 @@ def export_create(user: User, project_id: int, body: Body[NewExport]) -> Answer[
         project=project, by=user, train=preset and services.preset_check(preset)
     )
     then = f", to train on with the {preset} preset" if preset else ""
-    activity.record(user, f"Exported version {export.number}{then}", project_id=project_id)
+    activity.record(user, f"Froze version {export.number}{then}", project_id=project_id)
     background.send(export)
     return describe_export(export)
 

@@ -82,6 +82,16 @@ class Run(Task):
         return int(self.options.get("alphabet", usual))
 
     @property
+    def headline(self) -> str:
+        """Its main score, once it has one."""
+        scores = self.metrics or {}
+        if "end_to_end" in scores:
+            return f"end-to-end F {scores['end_to_end']['f']:.1%}"
+        if "cider" in scores:
+            return f"CIDEr {100 * scores['cider']:.1f}"
+        return f"accuracy {scores['accuracy']:.1%}" if "accuracy" in scores else ""
+
+    @property
     def time_left(self) -> str:
         """Of its training, while that is going on."""
         left = self.ends_at and self.ends_at - timezone.now()

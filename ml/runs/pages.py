@@ -21,12 +21,16 @@ from textocr.splits import SPLITS
 def exports(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project(access.signed_in(request), Role.ADMIN, project_id)
     versions = list(Export.objects.filter(project=project).order_by("-number"))
+    light = Run.objects.filter(project=project).only(
+        "export", "model", "preset", "state", "metrics"
+    )
+    newest = list(light.order_by("export", "model", "-pk").distinct("export", "model"))
     return render_in_project(
         request,
         project,
         "runs/exports.html",
-        exports=versions,
-        live=any(export.pending for export in versions),
+        rows=[(one, [run for run in newest if run.export_id == one.pk]) for one in versions],
+        live=any(task.pending for task in (*versions, *newest)),
         accepted=tally_of(project.pk).get("images", 0),
         presets=list(PRESETS),
     )

@@ -42,7 +42,7 @@ def test_each_change_is_recorded_once_and_a_refusal_never(cast, project, ids):
         f"Cancelled run {ids['run_id']}",
         "Waived the exam for colleague",
         "Removed colleague",
-        "Exported version 4",
+        "Froze version 4",
         "Downloaded version 2 as cvat",
         f"Queued run {run['id']}: crnn, smoke, on version 2",
     ]

@@ -43,7 +43,7 @@ def check_that_a_planted_script_is_stopped(page, errors):
 
 def look_after_people(admin, bob, inbox, url):
     admin.goto(f"{url}/people/")
-    admin.get_by_label("User name").fill("bob")
+    admin.get_by_label("Username").fill("bob")
     press(admin, "Create account")
     admin.get_by_label("E-mail address of bob").fill("bob@example.org")
     press(admin, "Mail link")
@@ -101,7 +101,7 @@ def test_an_annotator_is_invited_and_works_over_tls(new_page, services, tmp_path
         press(admin, "Create account")
         admin.get_by_role("link", name="signs").click()
         admin.get_by_role("link", name="Members").click()
-        admin.get_by_label("User name").fill("ann")
+        admin.get_by_label("Username").fill("ann")
         press(admin, "Add member")
         invitation = admin.get_by_label("Invitation for ann").input_value()
         assert invitation.startswith(url)

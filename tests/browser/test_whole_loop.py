@@ -11,7 +11,7 @@ from textocr import geometry
 
 
 def invite(admin, page, name, role):
-    admin.get_by_label("User name").fill(name)
+    admin.get_by_label("Username").fill(name)
     admin.locator("form.fields select").select_option(role)
     press(admin, "Add member")
     choose_password(page, admin.get_by_label(f"Invitation for {name}").input_value())
@@ -43,7 +43,7 @@ def test_three_people_take_photos_to_a_report(installation, new_page, tmp_path):
         for box in admin.get_by_role("checkbox").all():
             box.uncheck()
         look(admin, "settings")
-        press(admin, "Save help")
+        press(admin, "Save the machine’s help")
         expect(admin.locator("#notice")).to_have_text("Saved.")
 
         # Import: a labelled folder, and a photo with no labels.

@@ -20,6 +20,7 @@ def add_demo(*, as_json: bool) -> None:
     else:
         for export in Export.objects.filter(project=project).order_by("number"):
             runs_queue(export=export, models=Run.USUAL, preset="smoke", by=None)
+        print("Queued four smoke runs, which take a few minutes in all.", file=sys.stderr)
     stages = job_counts(project.jobs.filter(kind=Job.Kind.MAIN))
     url = link(project.get_absolute_url())
     if as_json:
