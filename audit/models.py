@@ -10,6 +10,9 @@ from annotator.models import Job, WordRow
 from core import compiled
 from core.models import Project, User
 
+# Below this score a word is not worth an auditor's glance.
+SHOWN = 0.15
+
 
 class Policy(models.Model):
     """How closely a project's work is checked. With no row, these defaults hold."""
@@ -154,7 +157,12 @@ class Suspect(models.Model):
                 fields=["project", "-score", "id"],
                 condition=Q(dismissed_by=None),
                 name="suspect_queue",
-            )
+            ),
+            models.Index(
+                fields=["project", "reason", "-score", "id"],
+                condition=Q(dismissed_by=None, score__gte=SHOWN),
+                name="suspect_reasons",
+            ),
         ]
 
 

@@ -12,15 +12,13 @@ from django.db.models import F, Max, Q, QuerySet
 from annotator import jobs
 from annotator.models import Job
 from audit import sampling
-from audit.models import Suspect
+from audit.models import SHOWN, Suspect
 from core import compiled
 from core.models import User
 from textocr import geometry
 from textocr.differences import Suspicion
 from textocr.word import Points
 
-# Below this score a word is not worth an auditor's glance.
-SHOWN = 0.15
 Source = Suspect.Source
 
 

@@ -63,6 +63,7 @@ app = Celery("textocr")
 app.set_default()
 app.conf.update(
     task_ignore_result=True,
+    result_backend_thread_safe=True,  # there is none, and each thread would take 0.1 s to learn it
     broker_connection_max_retries=None,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,

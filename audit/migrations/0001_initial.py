@@ -161,4 +161,8 @@ class Migration(migrations.Migration):
             model_name='suspect',
             index=models.Index(condition=models.Q(('dismissed_by', None)), fields=['project', '-score', 'id'], name='suspect_queue'),
         ),
+        migrations.AddIndex(
+            model_name='suspect',
+            index=models.Index(condition=models.Q(('dismissed_by', None), ('score__gte', 0.15)), fields=['project', 'reason', '-score', 'id'], name='suspect_reasons'),
+        ),
     ]

@@ -1,10 +1,12 @@
 """Statistics, search, filters and bulk actions."""
 
 import io
+from functools import partial
 
 import pytest
 from PIL import Image
 
+from annotator import search
 from annotator.models import Job
 from annotator.search import words_search
 from audit.models import Review
@@ -147,3 +149,16 @@ def test_a_misspelt_key_is_refused_and_never_means_everything(cast, project):
     bring(project, labelled([1]))
     assert bulk(cast.admin, project, "remove", id=[0])["code"] == "invalid"
     assert Job.objects.get().state == "open"
+
+
+@pytest.mark.parametrize("most_scanned", [0, 100])
+def test_one_persons_words_are_found_alike_by_either_way(cast, project, monkeypatch, most_scanned):
+    monkeypatch.setattr(search, "_MOST_SCANNED", most_scanned)
+    bring(project, {"a.jpg": photo(1), "b.jpg": photo(2)})
+    submit_one(cast.annotator, project, *map(edit, ["Opens", "open", "shut", "OPEN", "%"]))
+    submit_one(cast.colleague, project, edit("Open"))
+    find = partial(search.words_search, project.pk, annotator=cast.annotator.user.pk)
+    first, *rest = find("PEN", ("", 0), 9)
+    assert [row.text for row in (first, *rest)] == ["open", "OPEN", "Opens"]
+    assert find("PEN", (first.spelling, first.pk), 9) == rest
+    assert [row.text for row in find("%", ("", 0), 9)] == ["%"]
