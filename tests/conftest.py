@@ -12,12 +12,16 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """A file's tests stay in one process, as do the browser's, which share a server."""
     for item in items:
         group = "site" if "site" in item.fixturenames else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
+    yield
+    # The slow ones first, so that both processes end together. A package's tests stay together.
+    slow = ["browser", "workbench", "ml"]
+    items.sort(key=lambda item: [*slow, folder := item.path.parent.name].index(folder))
 
 
 @pytest.fixture(scope="session")

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import orjson
-from safetensors import SafetensorError
 from torch import Tensor
 
 from ml import weights
 from ml.data import Scene
+from textocr.errors import InputError
 from textocr.word import Word
 
 
@@ -51,7 +51,7 @@ class Cache:
 
 def _read(path: Path) -> Seen | None:
     """None if it is missing, or was cut short by a power failure."""
-    with suppress(FileNotFoundError, ValueError, SafetensorError):
+    with suppress(FileNotFoundError, ValueError, InputError):
         features, about = weights.parse(path.read_bytes())
         return Seen([Word(tuple(points), text) for points, text in about["words"]], features)
     return None

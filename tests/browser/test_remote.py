@@ -54,7 +54,7 @@ def look_after_people(admin, bob, inbox, url):
 
     admin.goto(f"{url}/account/")
     admin.get_by_label("New address").fill("lead@example.org")
-    admin.get_by_label("Your password").fill(PASSWORD)
+    admin.get_by_label("Your password", exact=True).fill(PASSWORD)
     press(admin, "Mail a confirmation")
     expect(admin.get_by_role("status")).to_contain_text("mailed")
     admin.goto(mailed_link(inbox, "lead@example.org"))

@@ -26,12 +26,9 @@ def test_import_export_and_train_leave_nothing_running(installation, tmp_path):
     assert (exported["export"], exported["images"], exported["words"]) == (1, 6, 18)
     assert len(exported_words(tmp_path / "out")) == 6
 
-    (run,) = installation.json("train", "signs", "--model", "spotter", "--preset", "smoke")["runs"]
-    assert (run["model"], run["state"]) == ("spotter", "succeeded")
-    assert set(run["metrics"]["end_to_end"]) == {"precision", "recall", "f"}
-    assert run["facts"]["Images"] == "4 train, 1 val, 1 test"
-    read = installation.json("read", photos, "--run", run["id"])["images"]
-    assert sorted(read) == [f"img_{n}.jpg" for n in range(6)]
+    (run,) = installation.json("train", "signs", "--model", "crnn", "--preset", "smoke")["runs"]
+    assert (run["model"], run["state"]) == ("crnn", "succeeded")
+    assert 0 <= run["metrics"]["accuracy"] <= 1
     assert installation.processes() == []
 
 

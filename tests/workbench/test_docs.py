@@ -86,7 +86,7 @@ def test_the_blocks_run_as_one_story(installation, tmp_path):
         script, count = re.subn(theirs, ours, script)
         assert count, theirs
     environment = {
-        **installation._environment,
+        **installation.environment,
         "PATH": f"{textocr.parent}{os.pathsep}{os.environ['PATH']}",
     }
     done = subprocess.run(
@@ -94,4 +94,6 @@ def test_the_blocks_run_as_one_story(installation, tmp_path):
     )
     assert done.returncode == 0, done.stderr[-2000:]
     assert installation.json("stats", "signs")["instances"] == 18
+    read = installation.json("read", tmp_path / "photos", "--run", 1)["images"]
+    assert sorted(read) == [f"img_{n}.jpg" for n in range(6)]
     assert installation.processes() == []

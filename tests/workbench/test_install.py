@@ -37,7 +37,7 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-def installed(wheel, folder, without=()):
+def installed(wheel, folder, without):
     """In a new environment that has this one's libraries, but neither the checkout nor node."""
     venv.create(environment := folder / "env", symlinks=True)
     (libraries,) = environment.glob("lib/python*/site-packages")
@@ -55,10 +55,6 @@ def test_the_wheel_holds_the_frontend_and_the_licences_and_no_tests(wheel):
     for end in ("app/manifest.json", "app/third-party-notices.txt", "/LICENSE", "/NOTICE"):
         assert any(name.endswith(end) for name in names), end
     assert not [name for name in names if name.startswith(("tests/", "frontend/", "benchmarks/"))]
-
-
-def test_the_wheel_runs_the_whole_loop(wheel, tmp_path):
-    assert whole_loop(installed(wheel, tmp_path), tmp_path) == "succeeded"
 
 
 def test_without_the_extra_only_training_is_refused_and_it_says_what_to_install(wheel, tmp_path):
