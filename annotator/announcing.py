@@ -27,6 +27,9 @@ def job_announce(job: Job, event: Event) -> None:
 
 
 def export_announce(export_id: int) -> None:
-    if export := Export.objects.filter(pk=export_id, state=Export.State.SUCCEEDED).first():
-        data = {"export": export.number, **export.totals, "url": link(export.get_absolute_url())}
-        announce(export.project_id, Event.EXPORT_READY, lambda: data)
+    def data() -> dict[str, Any]:
+        return {"export": export.number, **export.totals, "url": link(export.get_absolute_url())}
+
+    export = Export.objects.get(pk=export_id)
+    if export.state == Export.State.SUCCEEDED:
+        announce(export.project_id, Event.EXPORT_READY, data)

@@ -22,7 +22,7 @@ from textocr.errors import InputError
 from textocr.formats.record import Question, Record
 from textocr.progress import Progress
 
-_AT_ONCE = 200
+_AT_ONCE = 2000
 
 
 def export_get(user: User, project_id: int, number: int) -> Export:
@@ -81,14 +81,14 @@ def export_records(export: Export, split: str) -> Iterator[tuple[ExportItem, Rec
     """One split's images in a fixed order, a few in memory at a time."""
     items = export.items.filter(split=split).select_related("photo").order_by("pk")
     for group in batched(items.iterator(), _AT_ONCE):
-        found = words.words_at({item.job_id: item.revision for item in group})
         asked = models.Question.objects.in_bulk([n for item in group for n in item.question_ids])
         said = models.Caption.objects.in_bulk([n for item in group for n in item.caption_ids])
-        for item in group:
+        found = words.words_streamed([(item.job_id, item.revision) for item in group])
+        for item, pinned in zip(group, found, strict=True):
             questions = (asked[n] for n in item.question_ids)
             record = Record(
                 name=item.name,
-                words=list(found[item.job_id].values()),
+                words=pinned,
                 questions=[Question(q.text, tuple(q.answers), q.given_id) for q in questions],
                 captions=[said[n].text for n in item.caption_ids],
                 licence=item.licence,

@@ -24,22 +24,26 @@ def tallies_refresh(project_id: int, job_ids: Iterable[int]) -> None:
     for some in batched(job_ids, _AT_ONCE):
         jobs = list(Job.objects.filter(pk__in=some, kind=Job.Kind.MAIN).select_related("image"))
         found = words.words_at({j.pk: j.revision for j in jobs if j.state == Job.State.ACCEPTED})
-        change.update(tallies_set({job: list(found[job.pk].values()) for job in jobs}))
+        made = tallies_of({job: list(found[job.pk].values()) for job in jobs})
+        change.update(tallies_set(jobs, made))
     tally_apply(project_id, change)
 
 
-def tallies_set(jobs: Mapping[Job, Sequence[Word]]) -> Counter[str]:
-    """Count these jobs' words anew. Returns the change, for `tally_apply`."""
+def tallies_of(jobs: Mapping[Job, Sequence[Word]]) -> list[JobTally]:
+    return [
+        JobTally(job=job, counts=statistics.count(present, job.image.size))
+        for job, present in jobs.items()
+        if job.state == Job.State.ACCEPTED
+    ]
+
+
+def tallies_set(jobs: Iterable[Job], tallies: Sequence[JobTally]) -> Counter[str]:
+    """Put these in place of the jobs' earlier ones. Returns the change, for `tally_apply`."""
     earlier = JobTally.objects.filter(job__in=[job.pk for job in jobs])
     change: Counter[str] = Counter()
     for counts in earlier.values_list("counts", flat=True):
         change.subtract(counts)
     earlier.delete()
-    tallies = [
-        JobTally(job=job, counts=statistics.count(present, job.image.size))
-        for job, present in jobs.items()
-        if job.state == Job.State.ACCEPTED
-    ]
     rows.insert(tallies)
     for tally in tallies:
         change.update(tally.counts)

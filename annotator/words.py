@@ -2,13 +2,16 @@
 
 import struct
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 from typing import Any
 from uuid import UUID
 
 import orjson
 import psycopg
 from django.db import connection
+from django.db.backends.utils import CursorWrapper
 
 from annotator.models import Job, Spelling, WordRow
 from core import compiled
@@ -18,6 +21,7 @@ from textocr.word import Legibility, Points, Word
 
 # In SQL, beside a `revision` column.
 AT_REVISION = "added <= revision AND (closed IS NULL OR closed > revision)"
+_AT_ONCE = 100
 _TABLE = WordRow._meta.db_table
 # A JSON text per job is parsed several times faster than a row per word.
 _READ = f"""SELECT job, (
@@ -45,11 +49,31 @@ _COLUMNS = {
 def words_at(revisions: Mapping[int, int]) -> dict[int, dict[str, Word]]:
     """Given a revision for each job id, that job's words by their ids, in order."""
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"{_READ} FROM unnest(%s::bigint[], %s::int[]) AS wanted (job, revision)",
-            [list(revisions), list(revisions.values())],
-        )
-        return defaultdict(dict, {job: _parsed(text) for job, text in cursor.fetchall()})
+        return defaultdict(dict, {job: _parsed(text) for job, text in _texts(cursor, revisions)})
+
+
+def _texts(cursor: CursorWrapper, revisions: Mapping[int, int]) -> list[tuple[int, str]]:
+    cursor.execute(
+        f"{_READ} FROM unnest(%s::bigint[], %s::int[]) AS wanted (job, revision)",
+        [list(revisions), list(revisions.values())],
+    )
+    return cursor.fetchall()
+
+
+def words_streamed(revisions: Sequence[tuple[int, int]]) -> Iterator[list[Word]]:
+    """The words of each job at its revision, in turn.
+
+    PostgreSQL reads the next few jobs while the caller works on these.
+    """
+    groups = [dict(group) for group in batched(revisions, _AT_ONCE)]
+    with connection.cursor() as cursor, ThreadPoolExecutor(1) as reader:
+        asked = (reader.submit(_texts, cursor, group) for group in groups)
+        coming = next(asked, None)
+        for group in groups:
+            assert coming
+            texts, coming = coming.result(), next(asked, None)
+            found = dict(texts)
+            yield from (list(_parsed(found[job]).values()) for job in group)
 
 
 def words_as_of(job_id: int, revision: int) -> dict[str, Word]:

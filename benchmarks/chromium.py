@@ -19,7 +19,7 @@ window.afterFrame = () => new Promise((done) => requestAnimationFrame(() => {
 }));
 // The start of the first five frames within 250 ms, once it is drawn.
 window.whenResponsive = async (isDrawn) => {
-    const deadline = performance.now() + 300_000;
+    const deadline = performance.now() + 45_000;
     while (!isDrawn()) if (await afterFrame() > deadline) throw new Error("It was never drawn");
     for (const ends = [await afterFrame()]; ; ends.push(await afterFrame())) {
         if (ends.length > 5 && ends.at(-1) - ends.at(-6) < 250) return ends.at(-6);

@@ -11,6 +11,7 @@ from celery import Celery, signals
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import Error, connection
+from kombu import Queue
 from pgmq.install import install_pgmq_from_sql
 from psycopg.conninfo import make_conninfo
 
@@ -20,6 +21,8 @@ from textocr.errors import InputError
 
 _REVIVE_SECONDS = 2
 _BROKER = os.environ.get("CELERY_BROKER_URL", "")
+
+_QUEUES = sorted({kind.queue for kind in workers.task_kinds()})
 
 
 def _pgmq() -> dict[str, Any]:
@@ -39,10 +42,17 @@ def _pgmq() -> dict[str, Any]:
         "pool_timeout": 5,
         "visibility_timeout": 20,
         "wait_time_seconds": 1,
-        "polling_interval": 0.05,
+        "poll_interval_ms": 25,
+        "polling_interval": 0.01,
     }
     # The host in the URL is unused: `conn_string` replaces it.
-    return {"broker_url": "pgmq://localhost", "broker_transport_options": options}
+    return {
+        "broker_url": "pgmq://localhost",
+        "broker_transport_options": options,
+        # `broker_install` makes them. Declaring one again waits for the workers' long polls.
+        "task_queues": [Queue(name, routing_key=name, no_declare=True) for name in _QUEUES],
+        "task_default_queue": Task.queue,
+    }
 
 
 def _broker() -> dict[str, Any]:
@@ -75,10 +85,17 @@ app.autodiscover_tasks()
 
 
 def broker_install() -> None:
+    if _BROKER:
+        return
     with connection.cursor() as cursor:
         cursor.execute("SELECT to_regnamespace('pgmq')")
-        if not _BROKER and cursor.fetchone()[0] is None:
+        if cursor.fetchone()[0] is None:
             install_pgmq_from_sql(conn=connection.connection)
+        cursor.execute(
+            """SELECT pgmq.create(name) FROM unnest(%s::text[]) AS name
+               WHERE name NOT IN (SELECT queue_name FROM pgmq.meta)""",
+            [_QUEUES],
+        )
 
 
 def work(queues: list[str]) -> None:

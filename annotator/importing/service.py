@@ -1,5 +1,6 @@
 """Import files into a project. What is wrong is named and left out, and the rest goes in."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -40,6 +41,9 @@ def import_files(
     """
     findings = Findings()
     with ExitStack() as stack:
+        # Labels are millions of objects with no cycles, which each collection would walk again.
+        gc.disable()
+        stack.callback(gc.enable)
         if preview:
             stack.enter_context(transaction.atomic())
             stack.callback(transaction.set_rollback, True)

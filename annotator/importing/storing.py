@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Literal, cast
 from uuid import UUID
 
@@ -72,8 +73,10 @@ def store(
         if image.key in changed:
             final[job] = present
 
-    words.words_import(arrivals[0].image.project_id, additions)
-    counted.update(tallies.tallies_set(final))
+    with ThreadPoolExecutor(1) as counter:  # while PostgreSQL takes the words in
+        made = counter.submit(tallies.tallies_of, final)
+        words.words_import(arrivals[0].image.project_id, additions)
+    counted.update(tallies.tallies_set(final, made.result()))
     questions, captions = new_questions(arrivals), new_captions(arrivals)
     writing.questions_changed([row.image_id for row in questions])
     changed.update(row.image.key for row in questions)

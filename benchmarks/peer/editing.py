@@ -32,15 +32,25 @@ def measure(product: Product, draft: Draft, labels: Labels) -> Figures:
     devtools.send("Network.setCacheDisabled", {"cacheDisabled": True})
     # Label Studio's server answers `heidi-tips` by fetching them from GitHub.
     devtools.send("Network.setBlockedURLs", {"urls": ["https://*", "*/heidi-tips*"]})
-    loads = []
+    loads: list[float] = []
+    undrawn = 0
     # Not the first: Label Studio fetches the task twice on a first visit to a project.
-    for _ in range(1 + labels.scaled(_LOADS)):
+    while len(loads) < 1 + labels.scaled(_LOADS):
         page.goto("about:blank")
         page.goto(draft.url)
-        loads.append(page.evaluate("responsive"))
+        # Now and then Label Studio's editor stays empty. That load is counted, and not timed.
+        if (at := page.evaluate("responsive.catch(() => null)")) is None:
+            undrawn += 1
+            page.screenshot(path=f"/tmp/undrawn{undrawn}.png")
+            assert undrawn <= _LOADS, "the editor is never drawn"
+        else:
+            loads.append(at)
     frames = _gestures(page, product, draft, labels)
     page.close()
-    return {"editor_ready": {**spread(loads[1:]), "polygons": count}, "editor_frame": frames}
+    return {
+        "editor_ready": {**spread(loads[1:]), "polygons": count, "never_drawn": undrawn},
+        "editor_frame": frames,
+    }
 
 
 def _target(words: list[Word]) -> tuple[Word, tuple[float, float]]:
