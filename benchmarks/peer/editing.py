@@ -41,7 +41,6 @@ def measure(product: Product, draft: Draft, labels: Labels) -> Figures:
         # Now and then Label Studio's editor stays empty. That load is counted, and not timed.
         if (at := page.evaluate("responsive.catch(() => null)")) is None:
             undrawn += 1
-            page.screenshot(path=f"/tmp/undrawn{undrawn}.png")
             assert undrawn <= _LOADS, "the editor is never drawn"
         else:
             loads.append(at)

@@ -1,5 +1,6 @@
 """What the JSON and XML formats have in common."""
 
+import codecs
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -75,6 +76,15 @@ def load(text: str | bytes) -> Any:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: not valid JSON ({error.msg})") from None
+
+
+def load_file(source: Source) -> Any:
+    """From its bytes, which takes a third less memory than from its text."""
+    try:
+        return load(source.read().removeprefix(codecs.BOM_UTF8))
+    except InputError:
+        source.text()  # names the cause, if that is its encoding
+        raise
 
 
 def check[Model: BaseModel](model: type[Model], value: object, *, exact: bool = False) -> Model:

@@ -97,7 +97,7 @@ def _read(
 
 
 def _read_json(source: Source, findings: Findings, label_format: str) -> list[Record]:
-    document = documents.load(source.text())
+    document = documents.load_file(source)
     fitting = [name for name, module in _JSON_FORMATS.items() if module.recognises(document)]
     if not fitting and label_format in _JSON_FORMATS and isinstance(document, dict):
         fitting = [label_format]
