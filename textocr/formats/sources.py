@@ -41,7 +41,7 @@ _TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 @contextmanager
 def unreadable_as(verdict: str, *also: type[Exception]) -> Iterator[None]:
     """Blame the file for what goes wrong in reading it. A full disk is not its fault."""
-    blamed = (*_UNREADABLE, *also)
+    blamed: tuple[type[Exception], ...] = _UNREADABLE + also
     try:
         yield
     except blamed as error:
