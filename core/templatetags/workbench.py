@@ -44,15 +44,21 @@ def tab(context: template.Context, page: str, title: str, *below: str) -> str:
     )
 
 
-@register.inclusion_tag("core/task_state.html")
-def task_state(task: Task) -> dict[str, Any]:
-    queued = task.state == Task.State.QUEUED
-    earlier = type(task)._default_manager.filter(state__in=Task.PENDING, pk__lt=task.pk)
+@register.inclusion_tag("core/task_state.html", takes_context=True)
+def task_state(context: template.Context, task: Task) -> dict[str, Any]:
+    if task.state != Task.State.QUEUED:
+        return {"task": task}
+    # Looked up once for a page, however many tasks of this kind it lists.
+    kind, known = type(task), vars(context["request"]).setdefault("queues", {})
+    if kind not in known:
+        pending = kind._default_manager.filter(state__in=Task.PENDING)
+        known[kind] = workers.is_served(task.queue), list(pending.values_list("pk", flat=True))
+    served, pending_ids = known[kind]
     return {
         "task": task,
-        "ahead": queued and earlier.count(),
-        "unserved": queued and not workers.is_served(task.queue),
-        "without_room": queued and task.stage == background.WAITING_FOR_ROOM,
+        "ahead": sum(other < task.pk for other in pending_ids),
+        "unserved": not served,
+        "without_room": task.stage == background.WAITING_FOR_ROOM,
     }
 
 

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field, HttpUrl
 
@@ -80,15 +81,13 @@ def delivery_list(
 
 def page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project(access.signed_in(request), Role.ADMIN, project_id)
-    shown = [
-        (hook, list(hook.deliveries.order_by("-pk")[:_SHOWN]))
-        for hook in project.webhooks.order_by("pk")
-    ]
+    latest = Prefetch("deliveries", Delivery.objects.order_by("-pk")[:_SHOWN], to_attr="latest")
+    shown: list[Any] = list(project.webhooks.prefetch_related(latest).order_by("pk"))
     return render_in_project(
         request,
         project,
         "webhooks.html",
         webhooks=shown,
         events=Event.choices,
-        live=any(not sent.outcome for _, latest in shown for sent in latest),
+        live=any(not sent.outcome for hook in shown for sent in hook.latest),
     )
