@@ -24,9 +24,7 @@ SMOKE, PAPER = (PRESETS[name].recognisers.fresh for name in ("smoke", "paper"))
     [("crnn", 8_451_621), ("rosetta", 44_282_885), ("starnet", 48_858_093), ("attn", 49_555_182)],
 )
 def test_the_paper_preset_has_the_published_parameters(name, count):
-    with torch.device("meta"), pytest.MonkeyPatch.context() as patch:
-        patch.setattr("ml.device.DEVICE", torch.device("meta"))
-        assert sum(p.numel() for p in Recogniser(name, PAPER.size).parameters()) == count
+    assert sum(p.numel() for p in Recogniser(name, PAPER.size).parameters()) == count
 
 
 @pytest.mark.parametrize("name", STAGES)

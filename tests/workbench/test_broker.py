@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection, transaction
 
-from workbench.celery import app
-
 
 def send_on_a_new_connection():
+    from workbench.celery import app  # only now do the settings name the test database
+
     with app.connection_for_write() as broker:
         app.send_task("annotator.import", [0], queue="default", connection=broker)
 
