@@ -90,7 +90,7 @@ def _parsed(text: str) -> dict[str, Word]:
 
 
 def words_of(job: Job) -> dict[str, Word]:
-    return words_as_of(job.pk, job.revision)
+    return words_as_of(job.pk, job.revision) if job.word_count else {}
 
 
 def word_of(row: WordRow) -> Word:

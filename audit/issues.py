@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.query import EmptyQuerySet
 
 from annotator import words
@@ -117,15 +117,23 @@ def issues_current(job: Job, *, for_auditor: bool = False) -> QuerySet[Issue]:
     return found.filter(review__decided_at__gt=dealt_with) if dealt_with else found
 
 
-def jobs_corrected(project_id: int, user: User | int) -> QuerySet[Job]:
+def _unread(project_id: int, user: User | int) -> QuerySet[Submission]:
+    """Corrected work that is still the user's. Not a join, which may start from all their jobs."""
+    holder = Job.objects.filter(pk=OuterRef("job")).values("assignee")
+    own = Submission.objects.filter(project=project_id, annotator=user, unread=True)
+    return own.filter(annotator=Subquery(holder))
+
+
+def jobs_corrected(project_id: int, user: User) -> QuerySet[Job]:
     """The user's accepted work whose corrections they have not yet looked at."""
-    unread = Submission.objects.filter(project=project_id, annotator=user, unread=True)
-    return Job.objects.filter(pk__in=unread.values("job"), assignee=user).order_by("image")
+    return Job.objects.filter(pk__in=_unread(project_id, user).values("job")).order_by("image")
 
 
 @compiled.first
-def other_job_corrected(project_id: int, user_id: int, job_id: int) -> QuerySet[Job]:
-    return jobs_corrected(project_id, user_id).exclude(pk=job_id)
+def other_job_corrected(project_id: int, user_id: int, job_id: int) -> QuerySet[Submission, int]:
+    """Its id."""
+    others = _unread(project_id, user_id).exclude(job=job_id)
+    return others.order_by("created_at").values_list("job", flat=True)
 
 
 def issues_describe(issues: QuerySet[Issue]) -> list[dict[str, Any]]:

@@ -24,8 +24,9 @@ def _role(user_id: int, project_id: int) -> QuerySet[Member, str]:
 def role_of(user: User, project_id: int) -> Role | None:
     if user.is_superuser:
         return Role.ADMIN
-    role = _role(user.pk, project_id)
-    return Role(role) if role else None
+    if project_id not in user.roles_seen and (role := _role(user.pk, project_id)):
+        user.roles_seen[project_id] = Role(role)
+    return user.roles_seen.get(project_id)
 
 
 def require(user: User, project_id: int, needed: Role) -> Role:

@@ -12,13 +12,23 @@ from functools import cache, wraps
 from typing import Any
 
 import psycopg
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Expression, Field, QuerySet
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
 # A plan made while a table was small would go on scanning it, however large it had become.
 _PLAN_SECONDS = 60
-_thread = threading.local()
+
+
+class _Kept(threading.local):
+    """A thread's connection, with a cursor for each statement: it knows how to convert its rows."""
+
+    raw: Any = None
+    cursors: dict[str, Any]
+    until = 0.0
+
+
+_kept = _Kept()
 
 
 class _Argument(Expression):
@@ -59,24 +69,30 @@ def first[*Arguments, Row](
 
 def execute(sql: str, *arguments: Any) -> list[Any]:
     """The rows, if any, of a statement with $1, $2... Each connection prepares it once."""
-    if time.monotonic() > getattr(_thread, "plans_expire", 0):
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    database.close_if_health_check_failed()
+    if database.connection is not _kept.raw or time.monotonic() > _kept.until:
         replan()
-    with connection.cursor() as cursor:
-        # Django's own cursor writes values into the text, and it turns preparing off.
-        raw = connection.connection
-        cursor.cursor, raw.prepare_threshold = psycopg.RawCursor(raw), 0
-        try:
-            cursor.execute(sql, arguments)
-        finally:
-            raw.prepare_threshold = None
-        return cursor.fetchall() if cursor.pgresult.nfields else []
+    raw = _kept.raw
+    # Django's own cursor writes values into the text, and it turns preparing off.
+    if (cursor := _kept.cursors.get(sql)) is None:
+        with database.wrap_database_errors:
+            cursor = _kept.cursors[sql] = psycopg.RawCursor(raw)
+    raw.prepare_threshold = 0
+    try:
+        database._prepare_cursor(cursor).execute(sql, arguments)
+    finally:
+        raw.prepare_threshold = None
+    return cursor.fetchall() if cursor.pgresult.nfields else []
 
 
 def replan() -> None:
     """Drop this connection's plans. Whoever makes tables grow quickly calls this between steps."""
-    _thread.plans_expire = time.monotonic() + _PLAN_SECONDS
     with connection.cursor() as cursor:
-        cursor.execute("DISCARD PLANS")
+        # Left to choose, PostgreSQL plans a statement that takes an array or JSON at every call.
+        cursor.execute("DISCARD PLANS; SET plan_cache_mode = force_generic_plan")
+    _kept.raw, _kept.cursors = connection.connection, {}
+    _kept.until = time.monotonic() + _PLAN_SECONDS
 
 
 def _reader(compiler: Any) -> Callable[[Any], Any]:

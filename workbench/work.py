@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from pydantic import BaseModel, Field
 
 from annotator import jobs
@@ -35,7 +36,7 @@ def describe_work(job: Job, user: User) -> Answer[Work]:
         "issues": issues.issues_describe(current),
         "exam": exams.exam_describe(job),
         "guidelines": guidelines_version(job.project_id),
-        "corrected": corrected and corrected.get_absolute_url(),
+        "corrected": corrected and reverse("job", args=[corrected]),
     }
 
 

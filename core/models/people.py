@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.db.models.functions import Lower, Now
@@ -9,6 +11,11 @@ class User(AbstractUser):
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="user_name_in_any_case")]
+
+    @cached_property
+    def roles_seen(self) -> dict[int, "Role"]:
+        """By project. Each request loads its user anew, so a change of role counts at once."""
+        return {}
 
 
 class Project(models.Model):

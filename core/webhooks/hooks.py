@@ -8,11 +8,11 @@ from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models.functions import Now
 from pydantic import HttpUrl
 
-from core import activity
+from core import activity, compiled
 from core.errors import Conflict
 from core.models import Project, User
 from core.models.webhooks import Delivery, Event, Webhook
@@ -68,14 +68,13 @@ def webhook_retry(webhook: Webhook) -> int:
 
 def announce(project_id: int, event: Event, data: Callable[[], dict[str, Any]]) -> None:
     """Call inside the transaction of the deed. `data` is made only if someone is listening."""
-    with connection.cursor() as cursor:
-        # The lock is shared among deeds, and keeps a removal from failing one on its foreign key.
-        cursor.execute(
-            f"""SELECT id FROM {Webhook._meta.db_table}
-                WHERE project_id = %s AND %s = ANY(events) FOR KEY SHARE""",
-            [project_id, event.value],
-        )
-        ids = [pk for (pk,) in cursor]
-    if ids:
+    # The lock is shared among deeds, and keeps a removal from failing one on its foreign key.
+    listening = compiled.execute(
+        f"""SELECT id FROM {Webhook._meta.db_table}
+            WHERE project_id = $1 AND $2::text = ANY(events) FOR KEY SHARE""",
+        project_id,
+        event.value,
+    )
+    if ids := [pk for (pk,) in listening]:
         told = {"project": project_id, **data()}
         Delivery.objects.bulk_create(Delivery(webhook_id=pk, event=event, data=told) for pk in ids)
