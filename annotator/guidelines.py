@@ -39,7 +39,7 @@ def guidelines_of(project_id: int, version: int | None = None) -> Guidelines:
 
 
 @compiled.first
-def _newest(project_id: int) -> QuerySet[Guidelines, int]:
+def version_newest(project_id: int) -> QuerySet[Guidelines, int]:
     stored = Guidelines.objects.filter(project=project_id)
     return stored.order_by("-version").values_list("version", flat=True)
 
@@ -50,7 +50,7 @@ def guidelines_published(project: Project) -> QuerySet[Guidelines]:
 
 
 def guidelines_version(project_id: int) -> int:
-    return _newest(project_id) or 1
+    return version_newest(project_id) or 1
 
 
 @transaction.atomic

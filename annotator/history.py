@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.models import Job, Transition
-from core import compiled
+from core import compiled, rows
 from core.models import User
 
 
@@ -25,9 +25,16 @@ def jobs_move(jobs: QuerySet[Job], *, by: User | None, note: str = "", **fields:
     return ids
 
 
+def job_save(job: Job, *, by: User | None, note: str = "") -> None:
+    """Save a locked job whose state or holder has changed."""
+    with compiled.pipelined():
+        rows.update([job])
+        transitions_record([job.pk], by=by, note=note)
+
+
 def transitions_record(job_ids: Collection[int], *, by: User | None, note: str = "") -> None:
     """Call once the jobs have been saved in their new state."""
-    compiled.execute(
+    compiled.write(
         f"""INSERT INTO {Transition._meta.db_table}
                 (project_id, job_id, state, holder_id, revision, by_id, note)
             SELECT project_id, id, state, assignee_id, revision, $1::bigint, $2::text

@@ -118,9 +118,10 @@ def job_edit(*, job_id: int, user: User, edits: Edits) -> int:
     if (earlier := revision_made_by(job, edits, user)) is not None:
         return earlier
     _check_editable(job, user)
-    job_revise(job, edits, user)
-    _clock(job)
-    queue.job_hold(job)
+    with compiled.pipelined():
+        job_revise(job, edits, user)
+        _clock(job)
+        queue.job_hold(job)
     return job.revision
 
 
@@ -143,7 +144,7 @@ def job_write(*, job_id: int, user: User, text: str, base_revision: int) -> int:
 def _batch_record(job: Job, client_id: UUID, user: User, *, correction: bool = False) -> None:
     batch = Batch(job=job, client_id=client_id, revision=job.revision, author=user)
     batch.correction = correction
-    rows.insert([batch])
+    rows.append([batch])
 
 
 @compiled.first
@@ -178,8 +179,7 @@ def job_submit(*, job_id: int, user: User, revision: int) -> None:
     _clock(job)
     seconds, job.active_seconds = job.active_seconds, 0
     job.state, job.submitted_at, job.lease_until = State.SUBMITTED, timezone.now(), None
-    rows.update([job])
-    history.transitions_record([job.pk], by=user)
+    history.job_save(job, by=user)
     job_submitted.send(Job, job=job, seconds=seconds)
 
 

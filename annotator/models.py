@@ -196,7 +196,8 @@ class WordRow(models.Model):
 
     spelling: str  # on a search result
 
-    job = models.ForeignKey(Job, models.CASCADE, related_name="word_rows")
+    # Enforced by the triggers of migration 0002, for each statement and not for each row.
+    job = models.ForeignKey(Job, models.CASCADE, related_name="word_rows", db_constraint=False)
     # The job's, repeated for the search index. Checking it would slow every import.
     project = models.ForeignKey(Project, models.DO_NOTHING, db_index=False, db_constraint=False)
     word_id = models.UUIDField(db_default=RandomUUID())
@@ -227,7 +228,8 @@ class Spelling(models.Model):
     Not unique, or a save would wait for any import that brings the same text.
     """
 
-    project = models.ForeignKey(Project, models.CASCADE, db_index=False)
+    # As for `WordRow.project`, which this repeats.
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, db_constraint=False)
     text = models.CharField()
 
     class Meta:

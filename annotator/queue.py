@@ -32,7 +32,7 @@ def queue_lock(user: User) -> None:
     _user_locked(user.pk)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def job_next(
     *,
     project_id: int,
@@ -47,10 +47,12 @@ def job_next(
     `swap` may put another job in the place of one that is new to the person.
     """
     queue_lock(user)
-    job = _own(project_id, user.pk, after or 0)
+    asked = {"project_id": project_id, "user_id": user.pk, "after": after or 0}
+    with compiled.foreseeing(_own, _any_lapsed, **asked):
+        own = _own(*asked.values())
+        job = own or _free(**asked)
     taken_over = False
-    if job is None:
-        job = _free(project_id, user.pk, after or 0)
+    if not own:
         job = swap(job) if swap else job
         taken_over = job.assignee_id not in (None, user.pk)
         # What someone else began to write is not shown: each text is one person's own.
@@ -59,9 +61,10 @@ def job_next(
         job_hold(job)
     elif job.state == State.OPEN:
         job.lease_until = timezone.now() + LEASE
-        rows.update([job])
         if taken_over:
-            history.transitions_record([job.pk], by=user, note="Reserved")
+            history.job_save(job, by=user, note="Reserved")
+        else:
+            rows.update([job])
     return job
 
 
@@ -82,12 +85,14 @@ def _unlocked(project_id: int, after: int) -> QuerySet[Job]:
     return _shared(project_id, after).select_for_update(no_key=True, skip_locked=True, of=["self"])
 
 
-def _lapsed(project_id: int, after: int) -> QuerySet[Job, int]:
-    held = _unlocked(project_id, after).filter(state__in=(State.CLAIMED, State.RETURNED))
+def _lapsed(jobs: QuerySet[Job]) -> QuerySet[Job, int]:
+    held = jobs.filter(state__in=(State.CLAIMED, State.RETURNED))
     return held.filter(lease_until__lt=Now()).values_list("pk", flat=True)
 
 
-_any_lapsed = compiled.first(_lapsed)
+@compiled.first
+def _any_lapsed(project_id: int, after: int) -> QuerySet[Job, int]:
+    return _lapsed(_shared(project_id, after))
 
 
 def _ready(project_id: int, user_id: int, after: int) -> QuerySet[Job]:
@@ -104,7 +109,7 @@ def _free(project_id: int, user_id: int, after: int) -> Job:
     """Someone else's reservation is taken only by a person who has no job in hand."""
     # A lapsed claim goes back in line. Its own statement keeps both queries on the index.
     if _any_lapsed(project_id, after) is not None:
-        lapsed = Job.objects.filter(pk__in=list(_lapsed(project_id, after)))
+        lapsed = Job.objects.filter(pk__in=list(_lapsed(_unlocked(project_id, after))))
         history.jobs_move(lapsed, by=None, note="Lapsed", state=State.OPEN)
     if job := _unreserved(project_id, user_id, after):
         return job
@@ -145,6 +150,7 @@ def job_hold(job: Job) -> None:
         job.state, job.touched_at = State.CLAIMED, now
     if begins or job.lease_until:
         job.lease_until = now + (RETURNED_LEASE if job.state == State.RETURNED else LEASE)
-    rows.update([job])
     if begins:
-        history.transitions_record([job.pk], by=job.assignee)
+        history.job_save(job, by=job.assignee)
+    else:
+        rows.update([job])

@@ -44,7 +44,7 @@ def tallies_set(jobs: Iterable[Job], tallies: Sequence[JobTally]) -> Counter[str
     for counts in earlier.values_list("counts", flat=True):
         change.subtract(counts)
     earlier.delete()
-    rows.insert(tallies)
+    rows.append(tallies)
     for tally in tallies:
         change.update(tally.counts)
     return change

@@ -2,7 +2,7 @@
 
 import struct
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import batched
 from typing import Any
@@ -14,7 +14,7 @@ from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
 from annotator.models import Job, Spelling, WordRow
-from core import compiled
+from core import compiled, rows
 from textocr import limits
 from textocr.errors import InputError
 from textocr.word import Legibility, Points, Word
@@ -77,6 +77,8 @@ def words_streamed(revisions: Sequence[tuple[int, int]]) -> Iterator[list[Word]]
 
 
 def words_as_of(job_id: int, revision: int) -> dict[str, Word]:
+    if not revision:
+        return {}
     wanted = "(VALUES ($1::bigint, $2::int)) AS wanted (job, revision)"
     ((_, text),) = compiled.execute(f"{_READ} FROM {wanted}", job_id, revision)
     return _parsed(text)
@@ -90,7 +92,7 @@ def _parsed(text: str) -> dict[str, Word]:
 
 
 def words_of(job: Job) -> dict[str, Word]:
-    return words_as_of(job.pk, job.revision) if job.word_count else {}
+    return words_as_of(job.pk, job.revision)
 
 
 def word_of(row: WordRow) -> Word:
@@ -114,18 +116,19 @@ def words_revise(
     positions = {word_id: position for word_id, position, _, _ in earlier}
     suggested = {*suggested, *(word_id for word_id, _, was, _ in earlier if was == machine)}
     job.word_count -= sum(was_current for _, _, _, was_current in earlier)
-    rows = []
+    new = []
     for word_id, word in edits.items():
         if word is not None:
             if word_id not in positions:
                 positions[word_id] = job.words_made
                 job.words_made += 1
             made_by = machine if word_id in suggested else source
-            rows.append((*_row(job, positions[word_id], word, made_by), word_id))
-    job.word_count += len(rows)
+            row = _row(job, positions[word_id], word, made_by, word.points)
+            new.append(dict(zip(_COLUMNS, row, strict=True), word_id=word_id))
+    job.word_count += len(new)
     if job.word_count > limits.MAX_IMAGE_WORDS:
         raise InputError(f"An image can hold at most {limits.MAX_IMAGE_WORDS} words.")
-    _copy({**_COLUMNS, "word_id": "uuid"}, rows)
+    compiled.write(rows.inserting(_TABLE, [*_COLUMNS, "word_id"]), orjson.dumps(new).decode())
     _spellings_add(job.project_id, {word.text for word in edits.values() if word})
 
 
@@ -150,23 +153,25 @@ def _close(job: Job, word_ids: Collection[UUID]) -> list[tuple[UUID, int, str, b
 
 def words_import(project_id: int, additions: Sequence[tuple[Job, Sequence[Word]]]) -> None:
     """Add words to many jobs, as one revision of each. The caller locks the jobs and saves them."""
-
-    def rows() -> Iterable[tuple[Any, ...]]:
-        source = WordRow.Source.IMPORTED.value
+    source = WordRow.Source.IMPORTED.value
+    with (
+        connection.wrap_database_errors,
+        connection.cursor() as cursor,
+        cursor.copy(f"COPY {_TABLE} ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT BINARY)") as copy,
+    ):
+        copy.set_types(list(_COLUMNS.values()))
         for job, words in additions:
             job.revision += 1
             for position, word in enumerate(words, start=job.words_made):
-                yield _row(job, position, word, source)
+                copy.write_row(_row(job, position, word, source, _packed(word.points)))
             job.words_made += len(words)
             job.word_count += len(words)
-
-    _copy(_COLUMNS, rows())
     _spellings_add(project_id, {word.text for _, words in additions for word in words})
 
 
-def _row(job: Job, position: int, word: Word, source: str) -> tuple[Any, ...]:
+def _row(job: Job, position: int, word: Word, source: str, points: object) -> tuple[Any, ...]:
     place = job.project_id, job.pk, position, job.revision
-    return *place, _packed(word.points), word.text, word.legibility, word.vertical, source
+    return *place, points, word.text, word.legibility, word.vertical, source
 
 
 def _packed(points: Points) -> bytes:
@@ -177,19 +182,8 @@ def _packed(points: Points) -> bytes:
     return struct.pack("!5i" + "id" * len(points), 1, 0, _FLOAT8, len(points), 1, *sized)
 
 
-def _copy(columns: Mapping[str, str], rows: Iterable[tuple[Any, ...]]) -> None:
-    with (
-        connection.wrap_database_errors,
-        connection.cursor() as cursor,
-        cursor.copy(f"COPY {_TABLE} ({', '.join(columns)}) FROM STDIN (FORMAT BINARY)") as copy,
-    ):
-        copy.set_types(list(columns.values()))
-        for row in rows:
-            copy.write_row(row)
-
-
 def _spellings_add(project_id: int, texts: set[str]) -> None:
-    compiled.execute(
+    compiled.write(
         f"""INSERT INTO {Spelling._meta.db_table} (project_id, text)
             SELECT $1::bigint, new FROM (
                 SELECT DISTINCT lower(given) FROM json_array_elements_text($2) AS given

@@ -1,5 +1,7 @@
 """An annotator's next job: the exam if it is due, and then real work with gold mixed in."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from django.db import transaction
@@ -12,8 +14,9 @@ from core.errors import Conflict
 from core.models import User
 
 
-def job_deal(*, project_id: int, user: User, after: int | None = None) -> Job:
-    """`after` is as in `queue.job_next`."""
+@contextmanager
+def job_dealt(*, project_id: int, user: User, after: int | None = None) -> Iterator[Job]:
+    """The block shares the claim's transaction. `after` is as in `queue.job_next`."""
     policy = Policy.of(project_id)
     if exams.exam_is_due(policy, user):
         if after:
@@ -21,8 +24,10 @@ def job_deal(*, project_id: int, user: User, after: int | None = None) -> Job:
         with transaction.atomic():
             queue.queue_lock(user)
             if job := exams.exam_job(policy, user):
-                return job
+                yield job
+                return
         if exams.exam_is_due(policy, user):
             raise exams.exam_refusal(policy, user)
     swap = partial(gold.job_or_hidden_gold, user, policy)
-    return queue.job_next(project_id=project_id, user=user, after=after, swap=swap)
+    with transaction.atomic():
+        yield queue.job_next(project_id=project_id, user=user, after=after, swap=swap)

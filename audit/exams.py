@@ -22,7 +22,7 @@ def exam_of(project_id: int, user: User) -> Exam | None:
 
 
 @compiled.first
-def _candidate(project_id: int, user_id: int) -> QuerySet[Member]:
+def exam_candidate(project_id: int, user_id: int) -> QuerySet[Member]:
     own = Exam.objects.filter(project=project_id, user=user_id)
     newest = own.filter(~Exists(own.filter(pk__gt=OuterRef("pk"))))
     return Member.objects.filter(
@@ -47,7 +47,7 @@ def exams_failed(project_id: int) -> QuerySet[Exam]:
 def exam_is_due(policy: Policy, user: User) -> bool:
     """Auditors and admins can see the answers, so they sit none."""
     is_set = bool(policy.exam_images) and not user.is_superuser
-    return is_set and _candidate(policy.project_id, user.pk) is not None
+    return is_set and exam_candidate(policy.project_id, user.pk) is not None
 
 
 def exam_job(policy: Policy, user: User) -> Job | None:

@@ -30,9 +30,9 @@ def submission_receive(*, job: Job, seconds: float) -> None:
             suspects.suspects_tidy(job)
             if submission.first and not consensus.opinions_draw(job, policy):
                 sampling.submission_draw(submission, policy)
-            rows.insert([submission])
+            rows.append([submission])
         case _:
             if submission.first:
                 sampling.submission_draw(submission, policy)
-            rows.insert([submission])
+            rows.append([submission])
             sampling.submission_settle(job)

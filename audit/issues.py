@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
+from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.query import EmptyQuerySet
 
@@ -130,10 +131,14 @@ def jobs_corrected(project_id: int, user: User) -> QuerySet[Job]:
 
 
 @compiled.first
-def other_job_corrected(project_id: int, user_id: int, job_id: int) -> QuerySet[Submission, int]:
-    """Its id."""
-    others = _unread(project_id, user_id).exclude(job=job_id)
-    return others.order_by("created_at").values_list("job", flat=True)
+def corrected_first(project_id: int, user_id: int) -> QuerySet[User, list[int]]:
+    unread = _unread(project_id, user_id).order_by("job").distinct("job").values("job")[:2]
+    return User.objects.filter(pk=user_id).values_list(ArraySubquery(unread), flat=True)
+
+
+def other_job_corrected(job: Job, user: User) -> int | None:
+    """The id of one of `jobs_corrected` that is not this one."""
+    return next((pk for pk in corrected_first(job.project_id, user.pk) or () if pk != job.pk), None)
 
 
 def issues_describe(issues: QuerySet[Issue]) -> list[dict[str, Any]]:

@@ -28,11 +28,11 @@ class Policy(models.Model):
 
     @classmethod
     def of(cls, project_id: int) -> "Policy":
-        return _policy(project_id) or cls(project_id=project_id)
+        return policy_stored(project_id) or cls(project_id=project_id)
 
 
 @compiled.first
-def _policy(project_id: int) -> models.QuerySet[Policy]:
+def policy_stored(project_id: int) -> models.QuerySet[Policy]:
     return Policy.objects.filter(project=project_id)
 
 

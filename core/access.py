@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from core import compiled
 from core.errors import Forbidden, NotFound
-from core.models import Member, Project, Role, User
+from core.models import Project, Role, User
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -16,17 +16,8 @@ def signed_in(request: HttpRequest) -> User:
     return request.user
 
 
-@compiled.first
-def _role(user_id: int, project_id: int) -> QuerySet[Member, str]:
-    return Member.objects.filter(project=project_id, user=user_id).values_list("role", flat=True)
-
-
 def role_of(user: User, project_id: int) -> Role | None:
-    if user.is_superuser:
-        return Role.ADMIN
-    if project_id not in user.roles_seen and (role := _role(user.pk, project_id)):
-        user.roles_seen[project_id] = Role(role)
-    return user.roles_seen.get(project_id)
+    return Role.ADMIN if user.is_superuser else user.roles.get(project_id)
 
 
 def require(user: User, project_id: int, needed: Role) -> Role:
@@ -49,12 +40,12 @@ def fetch[Row: Model](user: User, needed: Role, rows: QuerySet[Row], **lookup: A
 
 
 @compiled.first
-def _project(project_id: int) -> QuerySet[Project]:
+def project_row(project_id: int) -> QuerySet[Project]:
     return Project.objects.filter(pk=project_id)
 
 
 def project(user: User, needed: Role, project_id: int) -> Project:
-    if not (found := _project(project_id)):
+    if not (found := project_row(project_id)):
         raise NotFound
     require(user, project_id, needed)
     return found

@@ -14,22 +14,34 @@ from django.db.models import Model
 from core import compiled
 
 
+def append(rows: Sequence[Model]) -> None:
+    """Columns with a `db_default` take it. Nothing is read back."""
+    if rows:
+        compiled.write(*_insertion(rows))
+
+
 def insert(rows: Sequence[Model]) -> None:
-    """Gives each its id. Columns with a `db_default` take it, and are not read back."""
+    """`append`, and give each its id."""
     if not rows:
         return
+    sql, values = _insertion(rows)
+    keys = compiled.execute(f"{sql} RETURNING {rows[0]._meta.pk.column}", values)
+    for row, (key,) in zip(rows, keys, strict=True):
+        row.pk, row._state.adding, row._state.db = key, False, connection.alias
+
+
+def _insertion(rows: Sequence[Model]) -> tuple[str, str]:
     meta = rows[0]._meta
     fields: list[Any] = [field for field in meta.concrete_fields if field is not meta.auto_field]
     fields = [field for field in fields if not field.has_db_default()]
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    keys = compiled.execute(
-        f"""INSERT INTO {meta.db_table} ({columns})
-            SELECT {columns} FROM json_populate_recordset(NULL::{meta.db_table}, $1)
-            RETURNING {meta.pk.column}""",
-        _json(rows, fields),
-    )
-    for row, (key,) in zip(rows, keys, strict=True):
-        row.pk, row._state.adding, row._state.db = key, False, connection.alias
+    return inserting(meta.db_table, [field.column for field in fields]), _json(rows, fields)
+
+
+def inserting(table: str, names: Iterable[str]) -> str:
+    """The statement that takes these columns from a JSON list of objects."""
+    columns = ", ".join(f'"{name}"' for name in names)
+    return f"""INSERT INTO {table} ({columns})
+        SELECT {columns} FROM json_populate_recordset(NULL::{table}, $1)"""
 
 
 def update(rows: Sequence[Model], *names: str) -> None:
@@ -41,7 +53,7 @@ def update(rows: Sequence[Model], *names: str) -> None:
     fields: list[Any] = [meta.get_field(name) for name in names] or list(others)
     changes = ", ".join(f'"{field.column}" = given."{field.column}"' for field in fields)
     # The planner cannot see into the JSON. With the ids beside it, it uses their index.
-    compiled.execute(
+    compiled.write(
         f"""UPDATE {meta.db_table} AS stored SET {changes}
             FROM json_populate_recordset(NULL::{meta.db_table}, $1) AS given
             WHERE stored.id = given.id AND stored.id = ANY($2::bigint[])""",

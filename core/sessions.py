@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 
 from core import compiled
 from core.models import User
+from core.models.people import roles_held
 
 
 @compiled.first
@@ -31,5 +32,8 @@ class SessionStore(db.SessionStore):
 
 class Backend(backends.ModelBackend):
     def get_user(self, user_id: int) -> User | None:
-        user = _user(user_id)
-        return user if user and self.user_can_authenticate(user) else None
+        with compiled.foreseeing(_user, roles_held, user_id=user_id):
+            if not (user := _user(user_id)) or not self.user_can_authenticate(user):
+                return None
+            _ = user.roles
+        return user

@@ -3,6 +3,7 @@
 import gc
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict
 from itertools import batched
@@ -19,12 +20,11 @@ from annotator.importing.storing import Options, store
 from annotator.signals import images_changed
 from core.models import Project
 from core.projects import project_lock
-from textocr.formats import embedded, names, sources
-from textocr.formats.reading import read_labels
+from textocr.formats import embedded, names, reading, sources
 from textocr.formats.record import Findings
 from textocr.progress import Progress
 
-_AT_ONCE = 500
+_AT_ONCE = 2000
 
 
 def import_files(
@@ -50,7 +50,7 @@ def import_files(
         files = list(embedded.unpack(given, stack, findings))
         progress("Reading labels", 0, 0)
         labels = [file for file in files if file.suffix not in sources.PHOTO_SUFFIXES]
-        records = read_labels(labels, findings, options.format)
+        records = reading.read_unflagged(labels, findings, options.format)
         pictures = [file for file in files if file.suffix in sources.PHOTO_SUFFIXES]
         photos = photos_store(pictures, findings, progress, keep_files=not preview)
 
@@ -63,9 +63,12 @@ def import_files(
             for image in new:
                 image.batch = batch
         added, counted = Counter(images=0, words=0, questions=0, captions=0), Counter[str]()
+        # While PostgreSQL takes the words in.
+        flags = stack.enter_context(ThreadPoolExecutor(1)).submit(reading.unsound_flagged, records)
         for number, group in enumerate(batched(arrivals, _AT_ONCE)):
             progress("Checking" if preview else "Storing", number * _AT_ONCE, len(arrivals))
             added.update(store(group, options, findings, counted))
+        findings.warnings += flags.result()
         _warn_of_unheeded_splits(arrivals, findings)
         matching.warn_of_near_duplicates(project, arrivals, findings)
         images_changed.send(Project, project_id=project.pk)

@@ -1,9 +1,13 @@
 from functools import cached_property
+from typing import Any
 
 from django.contrib.auth.models import AbstractUser
+from django.contrib.postgres.expressions import ArraySubquery
 from django.db import models
-from django.db.models.functions import Lower, Now
+from django.db.models.functions import JSONObject, Lower, Now
 from django.urls import reverse
+
+from core import compiled
 
 
 class User(AbstractUser):
@@ -13,9 +17,9 @@ class User(AbstractUser):
         constraints = [models.UniqueConstraint(Lower("username"), name="user_name_in_any_case")]
 
     @cached_property
-    def roles_seen(self) -> dict[int, "Role"]:
+    def roles(self) -> dict[int, "Role"]:
         """By project. Each request loads its user anew, so a change of role counts at once."""
-        return {}
+        return {held["project"]: Role(held["role"]) for held in roles_held(self.pk) or ()}
 
 
 class Project(models.Model):
@@ -44,3 +48,11 @@ class Member(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_each")]
+
+
+@compiled.first
+def roles_held(user_id: int) -> models.QuerySet[User, list[dict[str, Any]]]:
+    held = Member.objects.filter(user=user_id).values_list(
+        JSONObject(project="project", role="role")
+    )
+    return User.objects.filter(pk=user_id).values_list(ArraySubquery(held), flat=True)

@@ -51,9 +51,7 @@ def help_describe(job: Job) -> dict[str, Any]:
     if kinds := help_kinds(job, assistance):
         _warm()
         if not job.assisted:
-            compiled.execute(
-                f"UPDATE {Job._meta.db_table} SET assisted = true WHERE id = $1", job.pk
-            )
+            compiled.write(f"UPDATE {Job._meta.db_table} SET assisted = true WHERE id = $1", job.pk)
     # A returned image has been through its suggestions, and a draft stands in their place.
     if "suggest" not in kinds or job.times_returned or (job.revision and _draft_word(job.pk)):
         return {"kinds": kinds, "suggestions": []}

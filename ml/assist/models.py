@@ -22,11 +22,11 @@ class Assistance(models.Model):
 
     @classmethod
     def of(cls, project_id: int) -> "Assistance":
-        return _assistance(project_id) or cls(project_id=project_id)
+        return assistance_stored(project_id) or cls(project_id=project_id)
 
 
 @compiled.first
-def _assistance(project_id: int) -> models.QuerySet[Assistance]:
+def assistance_stored(project_id: int) -> models.QuerySet[Assistance]:
     return Assistance.objects.filter(project=project_id)
 
 

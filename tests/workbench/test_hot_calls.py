@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from django.conf import settings
 from django.contrib.sessions.models import Session
-from django.db import connection
+from django.db import IntegrityError, connection, transaction
 from django.db.models.sql import Query
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -17,7 +17,7 @@ from core import compiled, rows
 from core.models import User
 from ml.assist.models import Assistance
 from tests.helpers import bring, claim, edit, save, set_policy, submit_one
-from tests.scenes import photo
+from tests.scenes import labelled, photo
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_each_hot_call_makes_few_queries_and_builds_no_sql(
     assert call("change", lambda: save(client, job, 1, *edits)).json() == {"revision": 2}
     submitted = call("submit", lambda: client.post(f"/api/jobs/{job}/submit/", {"revision": 2}))
     assert submitted.status_code == 204
-    assert counted == {"next": 19, "save": 10, "open": 11, "change": 11, "submit": 15}
+    assert counted == {"next": 10, "save": 9, "open": 7, "change": 10, "submit": 14}
     assert built == []
 
 
@@ -78,17 +78,85 @@ def test_a_compiled_query_gives_what_the_orm_gives(project, photos):
     assert first(project.pk + 1, "0.jpg") is None
 
 
+def test_foreseen_answers_take_one_statement_and_serve_once(
+    project, photos, django_assert_num_queries
+):
+    @compiled.first
+    def named(name, project_id):
+        return Job.objects.filter(project=project_id, image__name=name).select_related("image")
+
+    @compiled.first
+    def other(project_id):
+        return Image.objects.exclude(project=project_id)
+
+    @compiled.first
+    def last_name(project_id):
+        return project.images.order_by("-name").values_list("name", flat=True)
+
+    compiled.replan()
+    given = {"project_id": project.pk, "name": "1.jpg"}
+    with django_assert_num_queries(1), compiled.foreseeing(other, named, last_name, **given):
+        assert named("1.jpg", project.pk).image.name == "1.jpg"
+        assert (other(project.pk), last_name(project.pk)) == (None, "2.jpg")
+    with compiled.foreseeing(named, last_name, **given):
+        assert named("0.jpg", project.pk).image.name == "0.jpg"
+        project.images.update(name="new.jpg")
+        assert [last_name(project.pk), last_name(project.pk)] == ["2.jpg", "new.jpg"]
+    assert named("1.jpg", project.pk) is None
+
+
+def test_a_pipelined_write_that_fails_undoes_the_others(project, photos):
+    job = project.jobs.first()
+    job.text, twin = "changed", Job(project=project, image=job.image)
+
+    def both():
+        with transaction.atomic(), compiled.pipelined():
+            rows.update([job])
+            rows.append([twin])
+
+    with pytest.raises(IntegrityError, match="one_main_job"):
+        both()
+    assert set(project.jobs.values_list("text", flat=True)) == {""}
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "DELETE FROM annotator_job",
+        "UPDATE annotator_job SET id = id + 1",
+        "UPDATE annotator_wordrow SET job_id = job_id + 1",
+        """INSERT INTO annotator_wordrow
+               (project_id, job_id, position, added, points, text, legibility, vertical, source)
+           SELECT project_id, job_id + n, 9, added, points, text, legibility, vertical, source
+           FROM annotator_wordrow, generate_series(0, 1) AS n""",
+    ],
+)
+def test_the_database_refuses_a_word_without_its_job(project, statement):
+    bring(project, labelled([1]))
+    with pytest.raises(IntegrityError, match="A word"), transaction.atomic():
+        connection.cursor().execute(f"{statement}; SET CONSTRAINTS words_keep_jobs IMMEDIATE")
+
+
+def test_a_connection_that_the_server_has_closed_is_not_usable(db):
+    other = connection.copy()
+    other.ensure_connection()
+    assert other.is_usable()
+    compiled.execute("SELECT pg_terminate_backend($1, 5000)", other.connection.info.backend_pid)
+    assert not other.is_usable()
+    other.close()
+
+
 def test_a_plan_made_for_a_small_table_is_not_kept_for_good(db, monkeypatch):
     def scans():
         for _ in range(8):
             compiled.execute("SELECT 1 FROM growing WHERE id = $1", 1)
         return compiled.execute("SELECT pg_stat_get_xact_numscans('growing'::regclass)")[0][0]
 
-    compiled.execute("CREATE TABLE growing (id int PRIMARY KEY)")
-    compiled.execute("ANALYZE growing")
+    compiled.write("CREATE TABLE growing (id int PRIMARY KEY)")
+    compiled.write("ANALYZE growing")
     compiled.replan()
     before = scans()
-    compiled.execute("INSERT INTO growing SELECT generate_series(1, 20000)")
+    compiled.write("INSERT INTO growing SELECT generate_series(1, 20000)")
     assert scans() == before + 8
     later = time.monotonic() + 61
     monkeypatch.setattr(compiled, "time", SimpleNamespace(monotonic=lambda: later))

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable
+from functools import lru_cache
 from itertools import chain, count
 from pathlib import PurePosixPath
 
@@ -23,12 +24,14 @@ _DATASET_WORD = re.compile(
 )
 
 
+@lru_cache  # each name is asked about several times in a row
 def stem(name: str) -> str:
     """The file name less its photo extension. Other dots belong to the name."""
     path = PurePosixPath(name)
     return path.stem if path.suffix.lower() in PHOTO_SUFFIXES else path.name
 
 
+@lru_cache
 def bare(name: str) -> str:
     """The path less its photo extension."""
     return str(PurePosixPath(name).parent / stem(name))

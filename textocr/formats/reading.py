@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
+from itertools import batched
 from pathlib import PurePosixPath
 
 from textocr import geometry, limits
@@ -30,7 +31,7 @@ from textocr.formats import (
     textvqa,
     total_text,
 )
-from textocr.formats.record import Findings, Record
+from textocr.formats.record import Findings, Record, Remark
 from textocr.formats.sources import Source
 
 _JSON_FORMATS = {
@@ -47,6 +48,7 @@ _JSON_FORMATS = {
 }
 FORMATS = (*_JSON_FORMATS, *layouts.LAYOUTS, "icdar2013", "ppocrlabel", "cvat", "crops", "lmdb")
 
+_AT_ONCE = 100
 _UNKNOWN = "not a photo, or labels in a known format"
 
 type _Folders = dict[PurePosixPath, list[layouts.LineFile]]
@@ -62,6 +64,15 @@ def read_labels(
     sources: Iterable[Source], findings: Findings, label_format: str = ""
 ) -> list[Record]:
     """Read what can be read, and tell `findings` about the rest. `label_format` settles a doubt."""
+    records = read_unflagged(sources, findings, label_format)
+    findings.warnings += unsound_flagged(records)
+    return records
+
+
+def read_unflagged(
+    sources: Iterable[Source], findings: Findings, label_format: str
+) -> list[Record]:
+    """For a caller with other work to do during `unsound_flagged`."""
     records = []
     folders: _Folders = defaultdict(list)
     with closing(matlab.Reader()) as mat:
@@ -144,10 +155,15 @@ def _within_limits(record: Record, findings: Findings) -> bool:
         reason = f"{len(words)} words are over the limit of {limits.MAX_IMAGE_WORDS} on one image"
         findings.skip(record.file, f"{record.name}: {reason}")
         return False
-    for number, sound in enumerate(geometry.are_sound([word.points for word in words]), start=1):
-        if not sound:
-            findings.warn(
-                record.file,
-                f"word {number} of {record.name} crosses itself or has no area; kept, and flagged",
-            )
     return True
+
+
+def unsound_flagged(records: Iterable[Record]) -> list[Remark]:
+    found, fault = Findings(), "crosses itself or has no area; kept, and flagged"
+    for some in batched(records, _AT_ONCE):
+        sound = iter(geometry.are_sound([word.points for r in some for word in r.words or []]))
+        for record in some:
+            for number in range(1, len(record.words or []) + 1):
+                if not next(sound):
+                    found.warn(record.file, f"word {number} of {record.name} {fault}")
+    return found.warnings

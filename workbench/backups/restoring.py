@@ -146,12 +146,16 @@ def _rows_load(
 
 @contextmanager
 def _bare(tables: list[str]) -> Iterator[None]:
-    """Indexes and references are made after the rows, which is several times faster."""
+    """Indexes, triggers and references are made after the rows, which is several times faster."""
     with connection.cursor() as cursor:
         cursor.execute(
             """SELECT format('DROP INDEX %%s', indexrelid::regclass), pg_get_indexdef(indexrelid)
                FROM pg_index WHERE indrelid = ANY(%(tables)s::regclass[])
                AND indexrelid NOT IN (SELECT conindid FROM pg_constraint)
+               UNION ALL
+               SELECT format('DROP TRIGGER %%I ON %%s', tgname, tgrelid::regclass),
+                      pg_get_triggerdef(oid)
+               FROM pg_trigger WHERE tgrelid = ANY(%(tables)s::regclass[]) AND NOT tgisinternal
                UNION ALL
                SELECT format('ALTER TABLE %%s DROP CONSTRAINT %%I', conrelid::regclass, conname),
                       format('ALTER TABLE %%s ADD CONSTRAINT %%I %%s', conrelid::regclass, conname,

@@ -135,7 +135,8 @@ class _Cast:
         gold.gold_set(known.filter(pk__in=known_ids[3:6]), project.pk, "hidden")
 
     def _take(self, annotator: User) -> Job:
-        return dealing.job_deal(project_id=self._project.pk, user=annotator)
+        with dealing.job_dealt(project_id=self._project.pk, user=annotator) as job:
+            return job
 
     def _save(self, job: Job, annotator: User, drawn: list[Word]) -> int:
         Job.objects.filter(pk=job.pk).update(active_seconds=_SECONDS_A_WORD * len(drawn))

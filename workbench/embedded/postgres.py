@@ -189,8 +189,9 @@ def _start() -> None:
             fresh = home.DATABASE.with_suffix(".new")
             shutil.rmtree(fresh, ignore_errors=True)
             _make_folder(fresh)
-            options = "--username=textocr", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8"
-            if launch("initdb", *options, fresh).wait():
+            # The same order as C.UTF-8's, with no call to the C library for each comparison.
+            text = "--encoding=UTF8", "--locale=C.UTF-8", "--lc-collate=C"
+            if launch("initdb", "--username=textocr", "--auth=trust", *text, fresh).wait():
                 raise _failure("could not create its folder")
             fresh.rename(home.DATABASE)
         # No server process lives, so these are left from a crash, whatever process id they name.

@@ -13,8 +13,7 @@ from workbench import home
 
 def _database() -> dict[str, Any]:
     if not (url := os.environ.get("DATABASE_URL")):
-        embedded = {"HOST": str(home.SOCKETS), "PORT": 5432, "NAME": "postgres", "USER": "textocr"}
-        return {"ENGINE": "django.db.backends.postgresql", **embedded}
+        return {"HOST": str(home.SOCKETS), "PORT": 5432, "NAME": "postgres", "USER": "textocr"}
     try:
         given = environ.Env.db_url_config(url) if re.match("postgres(ql)?://", url) else {}
     except ValueError:
@@ -38,7 +37,14 @@ def _origin(variable: str) -> str:
     return url
 
 
-DATABASES = {"default": {**_database(), "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+DATABASES = {
+    "default": {
+        **_database(),
+        "ENGINE": "core.database",
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+    }
+}
 
 S3_REGION = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or "us-east-1"
 S3_ENDPOINT = _origin("AWS_ENDPOINT_URL")  # empty for Amazon's own

@@ -1,0 +1,1 @@
+"""Django's PostgreSQL backend. Django looks for it in `base`."""

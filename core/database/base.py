@@ -1,0 +1,14 @@
+import select
+
+from django.db.backends.postgresql import base
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def is_usable(self) -> bool:
+        """Asked before every request. On this machine, a server that has gone closes its socket."""
+        raw = self.connection
+        if raw and not raw.closed and raw.pgconn.host.startswith(b"/"):
+            (watched := select.poll()).register(raw.fileno(), select.POLLIN)
+            if not watched.poll(0):
+                return True
+        return super().is_usable()
