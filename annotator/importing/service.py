@@ -2,9 +2,9 @@
 
 import gc
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from itertools import batched
 from typing import Any
@@ -27,6 +27,17 @@ from textocr.progress import Progress
 _AT_ONCE = 2000
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Labels are millions of objects with no cycles, which each collection would walk again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_uncollected()
 def import_files(
     *,
     project: Project,
@@ -41,9 +52,6 @@ def import_files(
     """
     findings = Findings()
     with ExitStack() as stack:
-        # Labels are millions of objects with no cycles, which each collection would walk again.
-        gc.disable()
-        stack.callback(gc.enable)
         if preview:
             stack.enter_context(transaction.atomic())
             stack.callback(transaction.set_rollback, True)

@@ -85,6 +85,17 @@ def test_an_unreadable_file_never_passes_as_an_image_with_no_words(name, content
     assert cause in findings.skipped[0].reason
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(b'"\xe9"', "UTF-8"), (rb'"\ud800"', "line 2: not valid JSON"), (b"no", "line 2: not valid")],
+)
+def test_broken_json_inside_a_word_is_named_as_anywhere_else(text, cause):
+    start = b'{"imgs": {"a": {"file_name": "a.jpg"}},\n"anns": {"1": {"utf8_string": '
+    records, findings = read({"labels.json": start + text + b"}}}"})
+    (skipped,) = findings.skipped
+    assert (records, cause in skipped.reason) == ([], True)
+
+
 def test_a_crossed_outline_is_kept_and_reported():
     records, findings = read({"gt_a.txt": "0,0,100,40,100,0,0,40,tie"})
     assert records[0].words[0].points == (0, 0, 100, 40, 100, 0, 0, 40)

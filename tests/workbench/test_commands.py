@@ -26,7 +26,8 @@ def test_import_export_and_train_leave_nothing_running(installation, tmp_path):
     assert (exported["export"], exported["images"], exported["words"]) == (1, 6, 18)
     assert len(exported_words(tmp_path / "out")) == 6
 
-    (run,) = installation.json("train", "signs", "--model", "crnn", "--preset", "smoke")["runs"]
+    brief = "--preset", "smoke", "--option", "steps=2"
+    (run,) = installation.json("train", "signs", "--model", "crnn", *brief)["runs"]
     assert (run["model"], run["state"]) == ("crnn", "succeeded")
     assert 0 <= run["metrics"]["accuracy"] <= 1
     assert installation.processes() == []

@@ -75,7 +75,7 @@ def test_the_blocks_run_as_one_story(installation, tmp_path):
     )
     home = shlex.quote(str(installation.home))
     for theirs, ours in {
-        "--preset small": "--preset smoke",
+        "--preset (small|smoke)": "--preset smoke --option steps=2",
         "/path/to/run": shlex.quote(str(textocr)),
         "~/.local/share/textocr": home,
         "/srv/textocr": "restored",

@@ -34,7 +34,7 @@ def read(source: Source, document: Any, findings: Findings) -> list[Record]:
     parts = documents.check(_Document, document)
     records = documents.images(source, parts.imgs, findings)
     if parts.anns is not None:
-        entries = ((f"word {key}", value) for key, value in parts.anns.items())
+        entries = documents.annotations(source, parts.anns)
         regions.attach(source.path, records, entries, _word, findings)
     return list(records.values())
 

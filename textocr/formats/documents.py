@@ -2,11 +2,13 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 from xml.etree.ElementTree import Element, ParseError
 
+import msgspec
 import orjson
 from defusedxml import ElementTree
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -17,6 +19,8 @@ from textocr.formats.record import Findings, Record
 from textocr.formats.sources import Source, clean_name
 from textocr.splits import SPLIT_NAMES
 from textocr.word import check_text
+
+_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 class Entry(BaseModel):
@@ -71,7 +75,7 @@ def load_xml(data: bytes) -> Element:
         raise InputError(f"not valid XML ({error})") from None
 
 
-def load(text: str | bytes) -> Any:
+def load(text: str | bytes | memoryview) -> Any:
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:
@@ -79,11 +83,31 @@ def load(text: str | bytes) -> Any:
 
 
 def load_file(source: Source) -> Any:
-    """From its bytes, which takes a third less memory than from its text."""
+    """The words in a table called `anns` are left as text, for `annotations` to parse one by one.
+
+    Parsed at once, they would take several times the memory of the `Word`s that are made of them.
+    """
+    data = source.read().removeprefix(codecs.BOM_UTF8)
+    with suppress(ValueError, RecursionError, InputError):  # another kind of document, or broken
+        if b'"anns"' in data:
+            return {
+                key: _members(text) if key == "anns" else load(memoryview(text))
+                for key, text in _members(data).items()
+            }
     try:
-        return load(source.read().removeprefix(codecs.BOM_UTF8))
+        return load(data)
     except InputError:
         source.text()  # names the cause, if that is its encoding
+        raise
+
+
+def annotations(source: Source, table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """The entries of a document's `anns`, each with its name for messages."""
+    try:
+        for key, text in table.items():
+            yield f"word {key}", load(memoryview(text)) if type(text) is msgspec.Raw else text
+    except InputError:
+        load(source.text())  # names the line, or the encoding
         raise
 
 

@@ -39,7 +39,7 @@ def read(source: Source, document: dict[str, Any], findings: Findings) -> list[R
     records = documents.images(source, images, findings)
     # Withheld labels do not mean that an image has no words.
     if "anns" in document:
-        entries = ((f"word {key}", value) for key, value in annotations.items())
+        entries = documents.annotations(source, annotations)
         regions.attach(source.path, records, entries, _word, findings)
     return list(records.values())
 
