@@ -19,7 +19,7 @@ def pytest_collection_modifyitems(items):
         group = "site" if "site" in item.fixturenames else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
     yield
-    # The slow ones first, so that both processes end together. A package's tests stay together.
+    # The slow ones first, so that the processes end together. A package's tests stay together.
     slow = ["browser", "workbench", "ml"]
     items.sort(key=lambda item: [*slow, folder := item.path.parent.name].index(folder))
 

@@ -46,7 +46,8 @@ def new_page(browser):
 @pytest.fixture(scope="package")
 def site(tmp_path_factory, browser):
     """A running server, an admin's client, and the cookies of three people who have signed in."""
-    installation = Installation(tmp_path_factory.mktemp("site") / "home")
+    home = tmp_path_factory.mktemp("site") / "home"
+    installation = Installation(home, {"TEXTOCR_WEBHOOK_NETWORKS": "127.0.0.1"})
     with installation.up() as server:
         pages = {
             name: signed_in(browser, installation, name, admin=name == "admin")

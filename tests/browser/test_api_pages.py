@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.people import look, press
+from tests.scenes import photo
 from textocr.client import Client, Unauthorised
 
 
@@ -32,3 +33,18 @@ def test_the_reference_leads_from_an_operation_to_its_shapes(site, new_page):
     page.locator("#job_edit").get_by_role("link", name="Edit", exact=True).click()
     expect(page.locator("#Edit")).to_be_in_viewport()
     look(page, "api-docs")
+
+
+def test_a_webhook_is_added_tried_and_removed_and_the_log_says_so(site, new_project):
+    page = new_project({"a.jpg": photo(1)}).visit("admin", "settings/")
+    page.get_by_role("link", name="Manage webhooks").click()
+    page.get_by_label("Address").fill(f"{site.url}/health/live")
+    press(page, "Add webhook")
+    press(page, "Send a test")
+    expect(page.locator("tbody tr")).to_contain_text("200")
+    look(page, "webhooks")
+    press(page, "Remove")
+    expect(page.locator("table")).to_be_hidden()
+    page.get_by_role("link", name="Activity", exact=True).click()
+    expect(page.locator("tbody tr").first).to_contain_text("Removed")
+    look(page, "activity")

@@ -206,4 +206,5 @@ def test_a_worker_shares_a_run_between_two_processes(installation, tmp_path):
         "runs"
     ]
     assert (run["state"], run["facts"]["Steps"]) == ("succeeded", "4")
+    assert 0 <= run["metrics"]["accuracy"] <= 1
     assert installation.processes() == []

@@ -18,18 +18,13 @@ def exported_words(folder):
     return found
 
 
-def test_import_export_and_train_leave_nothing_running(installation, tmp_path):
+def test_import_and_export_leave_nothing_running(installation, tmp_path):
     photos = write(tmp_path / "photos", labelled(range(6)))
     imported = installation.json("import", "signs", photos, "--as", "accepted")
     assert (imported["images"], imported["words"], imported["skipped"]) == (6, 18, [])
     exported = installation.json("export", "signs", "--out", tmp_path / "out")
     assert (exported["export"], exported["images"], exported["words"]) == (1, 6, 18)
     assert len(exported_words(tmp_path / "out")) == 6
-
-    brief = "--preset", "smoke", "--option", "steps=2"
-    (run,) = installation.json("train", "signs", "--model", "crnn", *brief)["runs"]
-    assert (run["model"], run["state"]) == ("crnn", "succeeded")
-    assert 0 <= run["metrics"]["accuracy"] <= 1
     assert installation.processes() == []
 
 

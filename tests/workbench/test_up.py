@@ -63,8 +63,8 @@ def test_a_run_whose_worker_is_killed_still_ends_with_one_result(installation, t
         "import", "signs", write(tmp_path / "photos", labelled(range(4))), "--as", "accepted"
     )
     installation.json("export", "signs", "--out", tmp_path / "out")
-    arguments = "train", "signs", "--model", "spotter", "--preset", "smoke", "--json"
-    with installation.start(*arguments, "--option", "steps=4", stderr=subprocess.PIPE) as training:
+    arguments = "train", "signs", "--model", "crnn", "--preset", "smoke", "--json"
+    with installation.start(*arguments, stderr=subprocess.PIPE) as training:
         assert any("Loading" in line or "Training" in line for line in training.stderr)
         (worker,) = workers(installation, "gpu")
         worker.send_signal(signal.SIGKILL)
