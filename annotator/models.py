@@ -244,6 +244,8 @@ class JobTally(models.Model):
 
     job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="tally")
     counts = models.JSONField()
+    # While its job is removed it is not in the project's sum, and is kept for this revision.
+    shelved_at = models.PositiveIntegerField(null=True)
 
 
 class ProjectTally(models.Model):

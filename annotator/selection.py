@@ -89,7 +89,7 @@ def jobs_remove(jobs: QuerySet[Job], project: Project, by: User) -> int:
     jobs_withdraw(others.filter(kind=Job.Kind.TEST), by=by, note="Its image was removed")
     unfinished = Q(state__in=Job.EDITABLE) | Q(state=State.SUBMITTED, kind__in=Job.WRITTEN)
     jobs_move(others.filter(unfinished), by=by, note="Its image was removed", **removal)
-    tallies.tallies_refresh(project.pk, ids)
+    tallies.tallies_shelve(project.pk, ids)
     return len(ids)
 
 
@@ -107,7 +107,7 @@ def jobs_restore(jobs: QuerySet[Job], project: Project, by: User) -> int:
             aside.filter(state_before_removal__in=Job.FINISHED), state=F("state_before_removal")
         )
         restore(aside, state=State.OPEN, assignee=None)
-    tallies.tallies_refresh(project.pk, ids)
+    tallies.tallies_unshelve(project.pk, ids)
     return len(ids)
 
 

@@ -14,6 +14,7 @@ from annotator.history import locked_ids
 from annotator.models import Job
 from audit import consensus, issues, sampling, suspects
 from audit.models import Issue, Review, Submission
+from core import rows
 from core.errors import Conflict
 from core.models import User
 from textocr import rules
@@ -209,12 +210,10 @@ def jobs_reopen(*, chosen: QuerySet[Job], project_id: int, reason: str, by: User
         for job, revision in Job.objects.filter(pk__in=ids).values_list("pk", "revision")
     ]
     # A review in progress ends here, and its issues go back with the job.
-    changing = [*decided, "final_revision"]
-    Review.objects.bulk_create(
-        made, update_conflicts=True, unique_fields=["id"], update_fields=changing
-    )
+    rows.update([review for review in made if review.pk])
+    rows.insert([review for review in made if not review.pk])
     about = {"project_id": project_id, "kind": issues.OTHER, "text": reason, "author": by}
-    Issue.objects.bulk_create(Issue(review=r, job_id=r.job_id, **about) for r in made)
+    rows.append([Issue(review_id=r.pk, job_id=r.job_id, **about) for r in made])
     for job_id in Submission.objects.filter(job__in=ids, outcome="").values_list("job", flat=True):
         sampling.submission_judge(job_id, Submission.Outcome.RETURNED)
     return jobs.jobs_return(project_id=project_id, job_ids=ids, by=by)

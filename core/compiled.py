@@ -27,7 +27,7 @@ class _Kept(threading.local):
 
     def __init__(self) -> None:
         self.raw: Any = None
-        self.cursors: dict[str, Any] = {}
+        self.cursors: dict[str, tuple[str, Any]] = {}
         self.until = 0.0
         self.foreseen: dict[object, Any] = {}  # by query and arguments
 
@@ -133,9 +133,8 @@ def pipelined() -> Iterator[None]:
 def _database() -> Any:
     database: Any = connections[DEFAULT_DB_ALIAS]
     database.close_if_health_check_failed()
-    raw = database.connection
-    is_new = raw is None or raw is not _kept.raw
-    if is_new or (time.monotonic() > _kept.until and not raw.pgconn.pipeline_status):
+    is_new = not database.connection or database.connection is not _kept.raw
+    if is_new or time.monotonic() > _kept.until:
         replan()
     return database
 
@@ -143,8 +142,9 @@ def _database() -> Any:
 def _sent(sql: str, arguments: Sequence[Any]) -> Any:
     database, raw = _database(), _kept.raw
     # Django's own cursor writes values into the text, and it turns preparing off.
-    if (own := _kept.cursors.get(sql)) is None:
-        own = _kept.cursors[sql] = psycopg.RawCursor(raw)
+    if sql not in _kept.cursors:
+        _kept.cursors[sql] = sql, psycopg.RawCursor(raw)
+    sql, own = _kept.cursors[sql]  # psycopg knows a statement again by identity
     cursor, raw.prepare_threshold = database._prepare_cursor(own), 0
     try:
         cursor.execute(sql, arguments)
@@ -156,8 +156,7 @@ def _sent(sql: str, arguments: Sequence[Any]) -> Any:
 def replan() -> None:
     """Drop this connection's plans. Whoever makes tables grow quickly calls this between steps."""
     with connection.cursor() as cursor:
-        # Left to choose, PostgreSQL plans a statement that takes an array or JSON at every call.
-        cursor.execute("DISCARD PLANS; SET plan_cache_mode = force_generic_plan")
+        cursor.execute("DISCARD PLANS")
     _kept.raw, _kept.cursors = connection.connection, {}
     _kept.until = time.monotonic() + _PLAN_SECONDS
 

@@ -59,6 +59,7 @@ def import_files(
         progress("Reading labels", 0, 0)
         labels = [file for file in files if file.suffix not in sources.PHOTO_SUFFIXES]
         records = reading.read_unflagged(labels, findings, options.format)
+        of_labels = len(findings.warnings)
         pictures = [file for file in files if file.suffix in sources.PHOTO_SUFFIXES]
         photos = photos_store(pictures, findings, progress, keep_files=not preview)
 
@@ -76,7 +77,7 @@ def import_files(
         for number, group in enumerate(batched(arrivals, _AT_ONCE)):
             progress("Checking" if preview else "Storing", number * _AT_ONCE, len(arrivals))
             added.update(store(group, options, findings, counted))
-        findings.warnings += flags.result()
+        findings.warnings[of_labels:of_labels] = flags.result()
         _warn_of_unheeded_splits(arrivals, findings)
         matching.warn_of_near_duplicates(project, arrivals, findings)
         images_changed.send(Project, project_id=project.pk)

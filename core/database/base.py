@@ -4,6 +4,11 @@ from django.db.backends.postgresql import base
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    def init_connection_state(self) -> None:
+        super().init_connection_state()
+        # Left to choose, PostgreSQL plans a statement that takes an array or JSON at every call.
+        self.connection.execute("SET plan_cache_mode = force_generic_plan")
+
     def is_usable(self) -> bool:
         """Asked before every request. On this machine, a server that has gone closes its socket."""
         raw = self.connection

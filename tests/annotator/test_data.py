@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 from PIL import Image
 
-from annotator import search
+from annotator import search, tallies
 from annotator.models import Job
 from annotator.search import words_search
 from audit.models import Review
@@ -143,6 +143,26 @@ def test_a_removed_image_is_out_of_the_queue_and_an_import_leaves_it_out(cast, p
     bring(project, labelled([1]), "accepted")
     assert save(cast.annotator, mine["id"], 1, edit()).json()["code"] == "read_only"
     assert claim(cast.colleague, project)["code"] == "all_done"
+
+
+def test_restored_images_count_as_they_now_are(cast, project):
+    def counted():
+        return tallies.tally_of(project.pk)
+
+    files = labelled([1, 2])
+    late = {"img_2.jpg": files.pop("img_2.jpg")}  # its size places its words on the heat map
+    bring(whole := Project.objects.create(name="Whole"), files | late, "accepted")
+    bring(project, files, "accepted")
+    before = counted()
+    bulk(cast.admin, project, "remove")
+    assert counted() == {}
+    bulk(cast.admin, project, "restore")
+    assert counted() == before
+    bulk(cast.admin, project, "remove")
+    bring(project, late)
+    assert counted() == {}
+    bulk(cast.admin, project, "restore")
+    assert before != counted() == tallies.tally_of(whole.pk)
 
 
 def test_a_misspelt_key_is_refused_and_never_means_everything(cast, project):

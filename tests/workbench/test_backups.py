@@ -248,6 +248,14 @@ def test_a_refused_backup_leaves_nothing_and_another_try_works(small, tmp_path):
         entries["tables/core_project"] = b""
         manifest["tables"]["core_project"]["sha256"] = hashlib.sha256(b"").hexdigest()
 
+    def orphaned(manifest, entries):
+        table, name = manifest["tables"]["annotator_wordrow"], "tables/annotator_wordrow"
+        first, rest = entries[name].split(b"\n", 1)
+        cells = first.split(b"\t")
+        cells[table["columns"].index("job_id")] = b"1"
+        entries[name] = b"\t".join(cells) + b"\n" + rest
+        table["sha256"] = hashlib.sha256(entries[name]).hexdigest()
+
     for change, cause in [
         (lambda m, _: m.update(textocr_backup=2, release="9.0", tables=0), r"newer release \(9.0"),
         (lambda m, _: m["migrations"].append(["core", "0999_later"]), "newer release"),
@@ -260,6 +268,7 @@ def test_a_refused_backup_leaves_nothing_and_another_try_works(small, tmp_path):
         (outside("../escaped"), "leads out of the data folder"),
         (outside(str(tmp_path / "escaped")), "leads out of the data folder"),
         (dangling, "rows do not fit"),
+        (orphaned, "job that does not exist"),
     ]:
         with pytest.raises(InputError, match=rf"changed\.zip: .*{cause}"):
             backup_restore(rewritten(small, change), quietly)

@@ -105,6 +105,16 @@ def test_foreseen_answers_take_one_statement_and_serve_once(
     assert named("1.jpg", project.pk) is None
 
 
+def test_plans_may_expire_between_two_pipelined_writes(project, photos, monkeypatch):
+    monkeypatch.setattr(compiled, "_PLAN_SECONDS", -1)
+    compiled.replan()
+    with compiled.pipelined():
+        for job in project.jobs.all():
+            job.text = "changed"
+            rows.update([job])
+    assert set(project.jobs.values_list("text", flat=True)) == {"changed"}
+
+
 def test_a_pipelined_write_that_fails_undoes_the_others(project, photos):
     job = project.jobs.first()
     job.text, twin = "changed", Job(project=project, image=job.image)

@@ -64,7 +64,7 @@ def test_a_run_whose_worker_is_killed_still_ends_with_one_result(installation, t
     )
     installation.json("export", "signs", "--out", tmp_path / "out")
     arguments = "train", "signs", "--model", "crnn", "--preset", "smoke", "--json"
-    with installation.start(*arguments, stderr=subprocess.PIPE) as training:
+    with installation.start(*arguments, "--option", "steps=4", stderr=subprocess.PIPE) as training:
         assert any("Loading" in line or "Training" in line for line in training.stderr)
         (worker,) = workers(installation, "gpu")
         worker.send_signal(signal.SIGKILL)

@@ -88,7 +88,8 @@ def load_file(source: Source) -> Any:
     Parsed at once, they would take several times the memory of the `Word`s that are made of them.
     """
     data = source.read().removeprefix(codecs.BOM_UTF8)
-    with suppress(ValueError, RecursionError, InputError):  # another kind of document, or broken
+    # Any other document, or a broken one, is parsed whole.
+    with suppress(msgspec.DecodeError, UnicodeError, RecursionError, InputError):
         if b'"anns"' in data:
             return {
                 key: _members(text) if key == "anns" else load(memoryview(text))

@@ -23,6 +23,9 @@ from workbench.backups import archive, stored
 from workbench.backups.making import SESSION, quoted
 from workbench.embedded import postgres
 
+_ORPHANED_WORD = """SELECT 1 FROM annotator_wordrow
+    WHERE NOT EXISTS (SELECT FROM annotator_job WHERE id = job_id) LIMIT 1"""
+
 
 @dataclass(frozen=True)
 class Restored:
@@ -140,6 +143,10 @@ def _rows_load(
                         [quoted(name), tables[name]._meta.pk.column, table.last_id],
                     )
             progress("Building indexes", 0, 0)
+            # Unlike a foreign key, a trigger does not check the rows that were there before it.
+            cursor.execute(_ORPHANED_WORD)
+            if cursor.fetchall():
+                raise IntegrityError("A word names a job that does not exist.")
     except (DataError, IntegrityError) as error:
         raise InputError(f"{backup.path}: its rows do not fit their tables: {error}") from None
 
