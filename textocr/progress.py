@@ -9,7 +9,7 @@ from contextlib import contextmanager
 # Called with a stage, and how much of its total is done. The total is 0 where it is not known.
 type Progress = Callable[[str, int, int], None]
 
-_LOOK_SECONDS, _LOG_SECONDS = 1.5, 10
+_LOOK_SECONDS, _LOG_SECONDS = 1, 10
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """What every command does first."""
 
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -12,14 +11,12 @@ from django.db import Error, OperationalError, connection, connections
 from core.outages import Outage, OutageError, outage_behind
 from textocr.errors import InputError
 from textocr.progress import showing
-from workbench import leftovers, upgrading
+from workbench import home, leftovers, upgrading
 from workbench.embedded import postgres
 
 
 def django_setup() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "workbench.settings"
-    # Imports and exports make millions of small objects that hold no cycles.
-    gc.set_threshold(50_000)
     leftovers.enter()
     django.setup()
     import workbench.celery  # noqa: F401  (so that tasks are sent through our broker)
@@ -30,7 +27,10 @@ def workbench_open(*, migrate: bool = True) -> Iterator[None]:
     """Django, on a database that is running and, unless `migrate` is false, up to date."""
     with ExitStack() as stack:
         leftovers.enter()  # first, as the database may need the room
+        first_start = stack.enter_context(ExitStack())
         if postgres.IN_USE:
+            if not home.DATABASE.exists():
+                first_start.enter_context(showing("Making the database"))
             stack.enter_context(postgres.running())
         django_setup()
         stack.callback(_disconnect)
@@ -41,6 +41,7 @@ def workbench_open(*, migrate: bool = True) -> Iterator[None]:
         try:
             if migrate:
                 database_update()
+            first_start.close()
             yield
         except OutageError as error:
             raise InputError(str(error)) from error

@@ -126,15 +126,19 @@ def _licences(licences: dict[str, int]) -> Iterator[dict[str, Any]]:
 
 
 def _annotations(records: Iterable[Record]) -> Iterator[dict[str, Any]]:
-    owned = ((n, word) for n, record in enumerate(records, start=1) for word in record.words or [])
-    for number, (image, word) in enumerate(owned, start=1):
+    owned = (
+        (image, word, shape)
+        for image, words in enumerate((record.words or [] for record in records), start=1)
+        for word, shape in zip(words, geometry.shapes([w.points for w in words]), strict=True)
+    )
+    for number, (image, word, shape) in enumerate(owned, start=1):
         left, top, right, bottom = geometry.bounds(word.points)
         yield {
             "id": number,
             "image_id": image,
             "category_id": 1,
             "bbox": (left, top, round(right - left, 2), round(bottom - top, 2)),
-            "area": round(geometry.shapes([word.points])[0].area, 2),
+            "area": round(shape.area, 2),
             "segmentation": [word.points],
             "iscrowd": int(not word.legible),
             "text": word.text,

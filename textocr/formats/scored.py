@@ -62,12 +62,19 @@ class _Outline(documents.Entry):
 
 @contextmanager
 def opened(path: Path) -> Iterator[str]:
-    """The file's text. A refusal while it is open gains the file's name."""
+    """The file's text."""
+    with _source(path) as source:
+        yield source.text()
+
+
+@contextmanager
+def _source(path: Path) -> Iterator[sources.Source]:
+    """A refusal while it is open gains the file's name."""
     if path.is_dir():
         raise InputError(f"{path}: a folder, where one file is needed")
     (source,) = sources.on_disk([path])
     try:
-        yield source.text()
+        yield source
     except InputError as error:
         raise InputError(f"{source.path}: {error}") from None
 
@@ -146,17 +153,19 @@ def readings(path: Path) -> list[tuple[str, str]]:
 
 def outlines(path: Path, *, truth: bool) -> dict[str, list[Word]]:
     """A TextOCR file's words by image id, in the order of `anns`."""
-    with opened(path) as text:
-        return _outlines(documents.load(text), truth=truth)
+    with _source(path) as source:
+        return _outlines(source, documents.load_file(source), truth=truth)
 
 
-def _outlines(document: Any, *, truth: bool) -> dict[str, list[Word]]:
+def _outlines(source: sources.Source, document: Any, *, truth: bool) -> dict[str, list[Word]]:
     if not (isinstance(document, dict) and isinstance(document.get("anns"), dict)):
         raise InputError("not a TextOCR file with words, which has an object `anns`")
     images = document.get("imgs")
     found: dict[str, list[Word]] = {key: [] for key in images} if isinstance(images, dict) else {}
-    entries = document["anns"]
-    for key, entry in zip(entries, _checked(_Outline, "word", entries.items()), strict=True):
+    keys, has_texts = document["anns"], False
+    entries = zip(keys, (entry for _, entry in documents.annotations(source, keys)), strict=True)
+    for key, entry in zip(keys, _checked(_Outline, "word", entries), strict=True):
+        has_texts = has_texts or "utf8_string" in entry.model_fields_set
         if len(entry.points) % 2:
             raise InputError(
                 f"word {key}: points are x, y pairs, but there are {len(entry.points)}"
@@ -165,7 +174,7 @@ def _outlines(document: Any, *, truth: bool) -> dict[str, list[Word]]:
         unread = not text.strip() or (text == "." and entry.legibility != Legibility.LEGIBLE)
         legibility = Legibility.ILLEGIBLE if truth and unread else Legibility.LEGIBLE
         found.setdefault(entry.image_id, []).append(Word(tuple(entry.points), text, legibility))
-    if truth and entries and not any("utf8_string" in entry for entry in entries.values()):
+    if truth and keys and not has_texts:
         raise InputError("no word has a `utf8_string`, so none would count")
     return found
 
@@ -180,10 +189,11 @@ def tokens(path: Path) -> dict[str, Tokens]:
 
     From a TextOCR file, the output of `textocr read --json`, or an object of lists of texts.
     """
-    with opened(path) as text:
-        document = documents.load(text)
+    with _source(path) as source:
+        document = documents.load_file(source)
         if isinstance(document, dict) and "anns" in document:
-            return {k: Tokens.of(words) for k, words in _outlines(document, truth=True).items()}
+            found = _outlines(source, document, truth=True)
+            return {key: Tokens.of(words) for key, words in found.items()}
         if isinstance(document, dict) and isinstance(document.get("images"), dict):
             document = document["images"]
         if not isinstance(document, dict) or not all(type(v) is list for v in document.values()):

@@ -12,7 +12,7 @@ from textocr.progress import showing
 
 def print_suspects(name: str, *, as_json: bool) -> None:
     project = project_named(name)
-    with showing() as progress:
+    with showing("Scoring images") as progress:
         checking.project_check(project.pk, progress)
     if as_json:
         # Piece by piece, as there may be millions.
