@@ -183,15 +183,19 @@ def _packed(points: Points) -> bytes:
 
 
 def _spellings_add(project_id: int, texts: set[str]) -> None:
+    # The array is whole before a row is added. A small table is scanned for each text, and each
+    # scan would otherwise pass over all that had been added so far.
     compiled.write(
         f"""INSERT INTO {Spelling._meta.db_table} (project_id, text)
-            SELECT $1::bigint, new FROM (
-                SELECT DISTINCT lower(given) FROM json_array_elements_text($2) AS given
-            ) AS wanted (new)
-            WHERE (
-                SELECT 1 FROM {Spelling._meta.db_table} WHERE project_id = $1::bigint
-                AND length(text) = length(new) AND text = new LIMIT 1
-            ) IS NULL""",
+            SELECT $1::bigint, unnest(ARRAY(
+                SELECT new FROM (
+                    SELECT DISTINCT lower(given) FROM json_array_elements_text($2) AS given
+                ) AS wanted (new)
+                WHERE (
+                    SELECT 1 FROM {Spelling._meta.db_table} WHERE project_id = $1::bigint
+                    AND length(text) = length(new) AND text = new LIMIT 1
+                ) IS NULL
+            ))""",
         project_id,
         orjson.dumps(sorted(texts - {""})).decode(),
     )

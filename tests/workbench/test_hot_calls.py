@@ -12,7 +12,7 @@ from django.db.models.sql import Query
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from annotator.models import Image, Job
+from annotator.models import Image, Job, Spelling
 from core import compiled, rows
 from core.models import User
 from ml.assist.models import Assistance
@@ -173,6 +173,23 @@ def test_a_plan_made_for_a_small_table_is_not_kept_for_good(db, monkeypatch):
     assert scans() == before + 8
     monkeypatch.undo()
     compiled.replan()
+
+
+def test_new_spellings_are_not_compared_with_each_other(project):
+    """As they were where the table had been analysed while it was empty."""
+
+    def pages_read():
+        return compiled.execute(
+            "SELECT pg_stat_get_xact_blocks_fetched('annotator_spelling'::regclass)"
+        )[0][0]
+
+    compiled.write("TRUNCATE annotator_spelling")
+    compiled.write("ANALYZE annotator_spelling")
+    lines = "".join(f"0,0,9,0,9,9,0,9,w{n}\n" for n in range(3000))
+    before = pages_read()
+    bring(project, {"gt_a.txt": lines.encode()})
+    assert Spelling.objects.count() == 3000
+    assert pages_read() - before < 2 * 3000
 
 
 def test_rows_are_written_as_they_are(project, photos):
