@@ -76,6 +76,7 @@ def test_the_blocks_run_as_one_story(installation, tmp_path):
     home = shlex.quote(str(installation.home))
     for theirs, ours in {
         "--preset (small|smoke)": "--preset smoke --option steps=2",
+        " --model pixelm4c": "",  # the browser's test of the whole loop trains it
         "/path/to/run": shlex.quote(str(textocr)),
         "~/.local/share/textocr": home,
         "/srv/textocr": "restored",
