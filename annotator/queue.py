@@ -47,10 +47,10 @@ def job_next(
     `swap` may put another job in the place of one that is new to the person.
     """
     queue_lock(user)
-    asked = {"project_id": project_id, "user_id": user.pk, "after": after or 0}
-    with compiled.foreseeing(_own, _any_lapsed, **asked):
-        own = _own(*asked.values())
-        job = own or _free(**asked)
+    held = after or 0
+    with compiled.foreseeing(_own, _any_lapsed, project_id=project_id, user_id=user.pk, after=held):
+        own = _own(project_id, user.pk, held)
+        job = own or _free(project_id, user.pk, held)
     taken_over = False
     if not own:
         job = swap(job) if swap else job

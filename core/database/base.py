@@ -10,7 +10,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.connection.execute("SET plan_cache_mode = force_generic_plan")
 
     def is_usable(self) -> bool:
-        """Asked before every request. On this machine, a server that has gone closes its socket."""
+        """Asked before every request. A server that has gone closes a Unix socket at once."""
         raw = self.connection
         if raw and not raw.closed and raw.pgconn.host.startswith(b"/"):
             (watched := select.poll()).register(raw.fileno(), select.POLLIN)

@@ -58,7 +58,8 @@ def test_a_refusal_is_one_line_with_the_cause(installation, tmp_path):
     ]:
         done = installation.run(*arguments)
         assert (done.returncode, done.stdout) == (1, "")
-        (line,) = set(done.stderr.splitlines()) - {"Reading labels"}  # on a busy machine
+        # A busy machine shows its progress first.
+        (line,) = done.stderr.removeprefix("Reading labels\n").splitlines()
         assert cause in line
 
 
